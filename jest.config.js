@@ -6,4 +6,12 @@ const project = (name, extra = {}) => ({
   ...extra,
 })
 
-export default { testTimeout: 60_000, projects: [project('unit'), project('integration'), project('interop')] }
+const withKafka = {
+  globalSetup: '<rootDir>/test/support/global-setup.ts',
+  globalTeardown: '<rootDir>/test/support/global-teardown.ts',
+}
+
+export default {
+  testTimeout: 60_000,
+  projects: [project('unit'), project('integration', withKafka), project('interop', withKafka)],
+}
