@@ -81,7 +81,7 @@ export class Gateway {
     signal?: AbortSignal,
   ): Promise<void> {
     const tenantIds = request.tenantIds ?? [this.#tenantId ?? '<default>']
-    const poll = { ...request, tenantIds, requestTimeout: this.#timeoutMs }
+    const poll = { ...request, tenantIds, requestTimeout: request.noWait ? -1 : this.#timeoutMs }
     return this.#call('ActivateJobs', poll, signal, (message) => onJobs(decodeJobs(message)))
   }
 

@@ -28,6 +28,8 @@ export interface ActivateJobsRequest {
   readonly fetchVariable?: readonly string[]
   /** If not the tenant of the settings. */
   readonly tenantIds?: readonly string[]
+  /** Answer at once even if there are no jobs. */
+  readonly noWait?: boolean
 }
 
 export interface FailJobRequest {
@@ -89,11 +91,11 @@ export function decodeJobs(message: Buffer): ActivatedJob[] {
     processDefinitionKey: fromLong(job.processDefinitionKey),
     elementId: job.elementId,
     elementInstanceKey: fromLong(job.elementInstanceKey),
-    customHeaders: job.customHeaders,
+    customHeaders: job.customHeaders || '{}',
     worker: job.worker,
     retries: job.retries,
     deadline: fromLong(job.deadline),
-    variables: job.variables,
+    variables: job.variables || '{}',
     tenantId: job.tenantId,
   }))
 }
