@@ -93,7 +93,7 @@ export const CASES: Cases = [
     ['@.p != 8', 'K-2', 'z-3'],
     ['@.p <= $.limit', 'k-1'],
     ["@.sku >= 'k'", 'k-1', 'z-3'],
-    ["@.sku in ['k-1', \"z-3\"]", 'k-1', 'z-3'],
+    ['@.sku in [\'k-1\', "z-3"]', 'k-1', 'z-3'],
     ['@.p NIN [8, 15]', 'z-3'],
     ["'sale' in @.tags", 'k-1'],
     ["'sale' nin @.tags", 'K-2'],

@@ -11,6 +11,7 @@ export function follow(start: Value, steps: readonly PlainStep[]): Value | undef
   for (const step of steps) {
     if (step.kind === 'member') node = isObject(node) ? getMember(node, step.name) : undefined
     else node = Array.isArray(node) ? node.at(step.index) : undefined
+    if (node === undefined) break
   }
   return node
 }

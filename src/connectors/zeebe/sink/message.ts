@@ -16,7 +16,7 @@ import {
 import type { PublishMessageRequest } from '../gateway/gateway.ts'
 import { documentOf } from './document.ts'
 import { durationMs } from './duration.ts'
-import type { Selector } from './selector.ts'
+import { type Selector, readsValue } from './selector.ts'
 import type { SinkSettings } from './settings.ts'
 
 export type Message = Entry & PublishMessageRequest
@@ -36,7 +36,7 @@ const PATH_KEYS = Object.keys(CONVERSIONS) as PathKey[]
 
 /** Gives the function that maps a record to its message, or to undefined if it is a tombstone. */
 export function compileMapping(settings: SinkSettings): (record: SinkRecord) => Message | undefined {
-  const readsValue = PATH_KEYS.some((key) => settings[key]?.inValue)
+  const needsJson = PATH_KEYS.some((key) => readsValue(settings[key]))
   const name = compilePart(settings, 'message.path.messageName')!
   const correlationKey = compilePart(settings, 'message.path.correlationKey')!
   const messageId = compilePart(settings, 'message.path.messageId') ?? positionOf
@@ -45,7 +45,7 @@ export function compileMapping(settings: SinkSettings): (record: SinkRecord) => 
   const defaultTimeToLive = settings['zeebe.client.message.timeToLive']
 
   return (record) => {
-    const document = readsValue ? documentOf(record.value, record.valueSchema) : record.value
+    const document = needsJson ? documentOf(record.value, record.valueSchema) : record.value
     if (document === null) return undefined
     const key = correlationKey(record, document)
     return {
@@ -62,7 +62,7 @@ export function compileMapping(settings: SinkSettings): (record: SinkRecord) => 
 
 /** A constant that would refuse every record is refused itself. */
 export function checkConstants(settings: SinkSettings): Problem[] {
-  return PATH_KEYS.filter((key) => settings[key]?.isConstant).flatMap((key): Problem[] => {
+  return PATH_KEYS.filter((key) => settings[key]?.kind === 'constant').flatMap((key): Problem[] => {
     try {
       compilePart(settings, key)!({} as SinkRecord, null)
     } catch (error) {
@@ -95,7 +95,7 @@ function positionOf({ origin }: SinkRecord): string {
 function toText(found: Value | undefined, selector: Selector): string {
   if (typeof found === 'string') return found
   if (isDate(found)) return String(found.getTime())
-  if (typeof found === 'boolean' || isNumeric(found)) return selector.inValue ? javaText(found) : String(found)
+  if (typeof found === 'boolean' || isNumeric(found)) return readsValue(selector) ? javaText(found) : String(found)
   throw new RecordError(`found ${kindOf(found)} where text, a number or a boolean is needed`)
 }
 
@@ -111,7 +111,7 @@ function toDuration(found: Value | undefined): number | undefined {
 }
 
 function toVariables(found: Value | undefined, selector: Selector, document: Value): string | undefined {
-  const variables = found === undefined && selector.inValue ? document : documentOf(found ?? null)
+  const variables = found === undefined && selector.kind === 'path' ? document : documentOf(found ?? null)
   if (variables === null) return undefined
   if (isObject(variables)) return stringifyJson(variables)
   throw new RecordError(`found ${kindOf(found)} where a JSON object is needed`)

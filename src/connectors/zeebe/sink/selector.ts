@@ -5,26 +5,25 @@ import { compileJsonPath } from '../json-path/index.ts'
 export interface Selector {
   /** As it was configured. */
   readonly text: string
-  /** Whether it is a path into the record's value. */
-  readonly inValue: boolean
-  readonly isConstant: boolean
+  /** A `path` and a `search`, which has a filter or wildcard, read the value; `record` reads what lies outside it. */
+  readonly kind: 'path' | 'search' | 'record' | 'constant'
   /** Gives undefined if nothing is there. */
   read(record: SinkRecord, document: Value): Value | undefined
 }
 
 export function compileSelector(text: string): Selector {
   const ref = compileRecordRef(text)
-  if (ref) return { text, inValue: false, isConstant: /^\s*const/i.test(text), read: ref }
+  if (ref) return { text, kind: /^\s*const/i.test(text) ? 'constant' : 'record', read: ref }
   const path = compileJsonPath(text)
-  return {
-    text,
-    inValue: true,
-    isConstant: false,
-    read: path.definite ? (_, document) => path(document) : (_, document) => onlyMatch(path(document)),
-  }
+  if (path.definite) return { text, kind: 'path', read: (_, document) => path(document) }
+  return { text, kind: 'search', read: (_, document) => onlyMatch(path(document)) }
 }
 
-/** No part of a message can be a list, so a filter or wildcard stands for its one match. */
+export function readsValue(selector: Selector | undefined): boolean {
+  return selector?.kind === 'path' || selector?.kind === 'search'
+}
+
+/** No part of a message can be a list, so a search stands for its one match. */
 function onlyMatch(matches: Value | undefined): Value | undefined {
   if (!Array.isArray(matches)) return undefined
   if (matches.length > 1) throw new RecordError(`found ${matches.length} matches, but one is needed`)
