@@ -54,6 +54,7 @@ export class TestConverter {
       role,
       connector,
       log: silentLog,
+      fullName: (kind, name) => registry.find(kind, name)!.name,
       openReader: async (name) => registry.find('event-reader', name)!.open(context),
       openWriter: async (name) => registry.find('event-writer', name)!.open(context),
       openFactory: async (name) => registry.find('event-factory', name)!.open(context),
