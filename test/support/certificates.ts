@@ -25,7 +25,7 @@ export interface Certificates {
   readonly server: Identity
   /** Its subject is CN=client. */
   readonly client: Identity
-  issue(commonName: string, hosts?: readonly string[]): Promise<Identity>
+  issue(this: void, commonName: string, hosts?: readonly string[]): Promise<Identity>
 }
 
 /** A new private CA, with a server and a client certificate. The files go when the test file ends. */
