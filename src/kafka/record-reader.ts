@@ -1,0 +1,88 @@
+import type { RawHeader } from '../api/index.ts'
+import { At, Attribute } from './batch-format.ts'
+import type { KafkaRecord, TopicPartition } from './types.ts'
+import { readInt64 } from './wire.ts'
+
+const MAX_HEADERS = 100_000
+const NO_HEADERS: readonly RawHeader[] = Object.freeze([])
+
+/** Reads the records of one batch in turn. Keys and values are views of `data`, not copies. */
+export class RecordReader {
+  remaining: number
+  /** How many bytes have been read. */
+  at = 0
+  readonly #data: Buffer
+  readonly #memory: ArrayBufferLike
+  readonly #memoryOffset: number
+  readonly #source: TopicPartition
+  readonly #baseOffset: number
+  readonly #baseTimestamp: number
+  readonly #appendTime: boolean
+
+  /** `data` is what follows the batch's header, decompressed. */
+  constructor(source: TopicPartition, batch: Buffer, data: Buffer) {
+    this.remaining = batch.readInt32BE(At.count)
+    this.#data = data
+    this.#memory = data.buffer
+    this.#memoryOffset = data.byteOffset
+    this.#source = source
+    this.#baseOffset = readInt64(batch, At.baseOffset)
+    this.#appendTime = (batch.readInt16BE(At.attributes) & Attribute.logAppendTime) !== 0
+    this.#baseTimestamp = readInt64(batch, this.#appendTime ? At.maxTimestamp : At.firstTimestamp)
+  }
+
+  read(): KafkaRecord {
+    const length = this.#varint()
+    const end = this.at + length
+    this.at++
+    const timestampDelta = this.#varint()
+    const record = {
+      topic: this.#source.topic,
+      partition: this.#source.partition,
+      offset: this.#baseOffset + this.#varint(),
+      timestamp: this.#baseTimestamp + (this.#appendTime ? 0 : timestampDelta),
+      key: this.#field(),
+      value: this.#field(),
+      headers: this.#headers(),
+    }
+    if (this.at !== end) throw new RangeError('a record is not of its stated length')
+    this.remaining--
+    return record
+  }
+
+  #varint(): number {
+    let byte = this.#byte()
+    if (byte < 128) return (byte >>> 1) ^ -(byte & 1)
+    const negative = byte & 1
+    let value = (byte & 127) >>> 1
+    for (let scale = 64; byte > 127; scale *= 128) {
+      if (scale > 2 ** 63) throw new RangeError('a number is too long')
+      byte = this.#byte()
+      value += (byte & 127) * scale
+    }
+    return negative ? -value - 1 : value
+  }
+
+  #byte(): number {
+    const byte = this.#data[this.at++]
+    if (byte === undefined) throw new RangeError('a record is cut short')
+    return byte
+  }
+
+  #field(): Buffer | null {
+    const length = this.#varint()
+    if (length < 0) return null
+    const start = this.at
+    if ((this.at += length) > this.#data.length) throw new RangeError('a record is cut short')
+    return Buffer.from(this.#memory, this.#memoryOffset + start, length)
+  }
+
+  #headers(): readonly RawHeader[] {
+    let count = this.#varint()
+    if (count === 0) return NO_HEADERS
+    if (count > MAX_HEADERS) throw new RangeError(`a record has more than ${MAX_HEADERS} headers`)
+    const headers = []
+    for (; count > 0; count--) headers.push({ key: this.#field()?.toString() ?? '', value: this.#field() })
+    return headers
+  }
+}
