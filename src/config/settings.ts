@@ -60,18 +60,23 @@ export function findSetting(declaration: SettingsDeclaration, key: string): Decl
   return find(key)
 }
 
-/** Reads the declared settings from a config, and leaves its other keys alone. */
-export function parseSettings<const D extends SettingsDeclaration>(declaration: D, config: Config): ParsedSettings<D> {
+/** Reads the declared settings from a config, and leaves its other keys alone. `keyOf` names a key in problems. */
+export function parseSettings<const D extends SettingsDeclaration>(
+  declaration: D,
+  config: Config,
+  keyOf = (key: string): string => key,
+): ParsedSettings<D> {
   const settings: Record<string, unknown> = {}
   const problems: Problem[] = []
   const given = new Map<string, { key: string; text: string }>()
   for (const name of Object.keys(declaration).filter(isPattern)) settings[name] = []
 
-  for (const [key, written] of Object.entries(config)) {
-    const declared = findSetting(declaration, key)
+  for (const [ownKey, written] of Object.entries(config)) {
+    const declared = findSetting(declaration, ownKey)
     const text = written.trim()
     if (!declared || (text === '' && !declared.setting.keepBlank)) continue
     const { name, setting, params } = declared
+    const key = keyOf(ownKey)
     const identity = [name, ...Object.values(params)].join('\0')
     const twin = given.get(identity)
     if (twin && twin.text !== text) {
@@ -94,7 +99,7 @@ export function parseSettings<const D extends SettingsDeclaration>(declaration: 
   for (const [key, setting] of Object.entries(declaration)) {
     if (isPattern(key) || given.has(key)) continue
     if (setting.default !== undefined) settings[key] = settingValue(setting, String(setting.default))
-    else if (setting.required) problems.push({ key, message: missingValue(key) })
+    else if (setting.required) problems.push({ key: keyOf(key), message: missingValue(keyOf(key)) })
   }
   return { settings: settings as Settings<D>, problems, known: (key) => findSetting(declaration, key) !== undefined }
 }
@@ -134,4 +139,13 @@ export function withoutPrefix(config: Config, prefix: string): Config {
       .filter(([key]) => key.startsWith(prefix))
       .map(([key, value]) => [key.slice(prefix.length), value]),
   )
+}
+
+export function unknownKey(key: string, likely: string | undefined): Problem {
+  const message = `${key} is not a setting that Millrace reads, so it has no effect.`
+  return { key, message: likely ? `${message} Did you mean ${likely}?` : message, warning: true }
+}
+
+export function errorsOf(problems: readonly Problem[]): Problem[] {
+  return problems.filter((problem) => !problem.warning)
 }
