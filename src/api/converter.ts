@@ -37,6 +37,8 @@ export interface Converter extends Closeable {
 
 export interface ConverterContext extends PluginContext {
   readonly role: 'key' | 'value' | 'header'
+  /** The full name of the event format plugin that a short name or alias stands for. */
+  fullName(kind: 'event-reader' | 'event-writer', name: string): string
   /** Makes a new instance of an event format plugin, which the caller closes. */
   openReader(name: string): Promise<EventReader>
   openWriter(name: string): Promise<EventWriter>

@@ -23,7 +23,7 @@ export interface Definition<D extends SettingsDeclaration, Context, Instance> {
 }
 
 export interface CheckContext {
-  /** A sink's `topics`; empty under `topics.regex` and for a source. */
+  /** A sink's `topics`; empty under `topics.regex`, with transforms, and for a source. */
   readonly topics: readonly string[]
   /** Says why a name is not a plugin of that kind, or gives undefined if it is one. */
   missingPlugin(kind: 'event-reader' | 'event-writer' | 'event-factory', name: string): string | undefined

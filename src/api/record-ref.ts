@@ -1,7 +1,8 @@
+import { headerText } from './header-text.ts'
 import { parseJson } from './json.ts'
-import type { SinkRecord } from './records.ts'
+import type { Header, SinkRecord } from './records.ts'
 import { decodeText } from './text.ts'
-import { type Value, getMember, isBytes, isObject } from './values.ts'
+import { type Value, getMember, isBytes, isDate, isObject } from './values.ts'
 
 /** Reads one thing from a record; undefined if it is not there. */
 export type RecordRef = (record: SinkRecord) => Value | undefined
@@ -25,13 +26,20 @@ export function compileRecordRef(text: string): RecordRef | undefined {
   if (source.toLowerCase() === 'const') return () => rest
   if (source.toLowerCase() === 'header') {
     if (rest === '') throw new Error('header: needs the name of a header')
-    return (record) => asText(record.headers.findLast((header) => header.key === rest)?.value)
+    // CloudEvents attributes are read in lower case.
+    const key = /^ce_/i.test(rest) ? rest.toLowerCase() : rest
+    return (record) => headerValue(record.headers.findLast((header) => header.key === key || header.key === rest))
   }
   const [first = '', ...members] = rest.split('.')
   const part = first.toLowerCase()
   if (part === 'key' && members.length > 0) return (record) => memberOfKey(record.key, members)
   if (members.length === 0 && Object.hasOwn(RECORD_PARTS, part)) return RECORD_PARTS[part]
   throw new Error(`record: must be followed by one of ${Object.keys(RECORD_PARTS).join(', ')}, or by key.<member>`)
+}
+
+/** A header that was only guessed to be a time keeps its text, in case it is used as an id. */
+function headerValue(header: Header | undefined): Value | undefined {
+  return header && isDate(header.value) ? headerText(header.value, header.schema) : asText(header?.value)
 }
 
 function asText(value: Value | undefined): Value | undefined {

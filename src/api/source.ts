@@ -7,6 +7,7 @@ export interface SourceRun {
    * Resolves once Kafka has acknowledged the record, or a transform has filtered it out. Records keep the order of
    * the calls, and a Kafka outage only delays them. Rejects with a RecordError if this record can never be stored
    * (a bad topic, too large, not convertible): catch that to report it at the origin, or else `errors.*` applies.
+   * The source partition's offset moves past such a record only under `errors.tolerance=all`.
    */
   send(this: void, record: SourceRecord): Promise<void>
   /** Resolves when more work may be taken on: there is room, the rate limit allows it and this worker owns the task. */
@@ -21,8 +22,8 @@ export interface SourceRun {
 
 export interface Source extends Closeable {
   /**
-   * Runs until `signal` aborts. After a RetriableError, or a RecordError under `errors.tolerance=all`, it is called
-   * again. `close` follows the last run, or comes early if that overruns the stop deadline.
+   * Runs until `signal` aborts. After a RetriableError, or a rejected `send` under `errors.tolerance=all`, it is
+   * called again. `close` follows the last run, or comes early if that overruns the stop deadline.
    */
   run(run: SourceRun): Promise<void>
 }

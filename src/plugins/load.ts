@@ -1,0 +1,56 @@
+import { register } from 'node:module'
+import { dirname, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { type Plugin, errorMessage } from '../api/index.ts'
+import { builtIns } from './built-ins.ts'
+import { discover } from './discover.ts'
+import { Registry } from './registry.ts'
+
+export interface Loaded {
+  readonly registry: Registry
+  /** What could not be loaded, and why. The worker carries on without it. */
+  readonly failures: string[]
+}
+
+const KINDS = ['sink', 'source', 'converter', 'transform', 'predicate', 'event-reader', 'event-writer', 'event-factory']
+
+export async function loadPlugins(paths: readonly string[] = []): Promise<Loaded> {
+  const registry = new Registry()
+  for (const plugin of builtIns) registry.add(plugin)
+  const failures: string[] = []
+  const modules = new Set<string>()
+  for (const path of paths) {
+    try {
+      const found = await discover(resolve(path))
+      for (const module of found.modules) modules.add(module)
+      for (const folder of new Set(found.jars.map((jar) => dirname(jar)))) {
+        const first = found.jars.find((jar) => dirname(jar) === folder)
+        failures.push(`Java plugins do not load, so ${first} and any jars beside it are ignored`)
+      }
+    } catch (error) {
+      failures.push(`Cannot read ${path} in plugin.path: ${errorMessage(error)}`)
+    }
+  }
+  if (modules.size > 0) register('./resolve-hook.js', import.meta.url)
+  for (const module of modules) {
+    try {
+      for (const plugin of await importPlugins(module)) registry.add(plugin)
+    } catch (error) {
+      failures.push(`The plugin ${module} did not load: ${errorMessage(error)}`)
+    }
+  }
+  return { registry, failures }
+}
+
+/** A module may export plugins under any names, alone or in arrays. */
+async function importPlugins(path: string): Promise<Set<Plugin>> {
+  const exported = (await import(pathToFileURL(path).href)) as Record<string, unknown>
+  const values = [...Object.values(exported), ...Object.values(exported.default ?? {})].flat()
+  const plugins = values.filter((value): value is Plugin => KINDS.includes((value as Plugin | null)?.kind ?? ''))
+  if (plugins.length === 0) throw new Error('it exports nothing made with defineSink, defineSource or the like')
+  for (const { kind, name, ...rest } of plugins) {
+    if (typeof name !== 'string' || name.trim() === '') throw new Error(`its ${kind} has no name`)
+    if (typeof rest.open !== 'function') throw new Error(`${name} has no open function`)
+  }
+  return new Set(plugins)
+}
