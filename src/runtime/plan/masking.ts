@@ -1,0 +1,54 @@
+import type { Problem } from '../../api/index.ts'
+import { isSecretClientKey } from '../../config/clients/index.ts'
+import { HIDDEN, isSecret } from '../../config/secrets.ts'
+import type { Config } from '../../config/settings.ts'
+import type { Registry } from '../../plugins/registry.ts'
+import { sections, settingOf } from './outline.ts'
+
+const PLACEHOLDER = /\$\{[^{}:]+:[^{}]+\}/g
+/** Besides the settings that plugins mark, these decide where credentials go. */
+const ADDRESS_KEY = /\.override\.(?:bootstrap\.servers|.*\.url)$/
+
+export function secretKeys(config: Config, registry: Registry): string[] {
+  const all = sections(config, registry)
+  return Object.keys(config).filter((key) => isSecretClientKey(key) || isSecret(key, config[key]!, settingOf(all, key)))
+}
+
+/** A placeholder shows as written, unless literal secret text stands beside it. */
+function isLiteral(key: string, value: string): boolean {
+  const rest = value.replace(PLACEHOLDER, '').trim()
+  if (rest === value.trim() || !key.endsWith('jaas.config')) return rest !== ''
+  return /(?:password|secret)\s*=\s*["']?[^\s"';]/i.test(rest)
+}
+
+export function masked(config: Config, registry: Registry): Config {
+  const hidden = secretKeys(config, registry).filter((key) => isLiteral(key, config[key]!))
+  return { ...config, ...Object.fromEntries(hidden.map((key) => [key, HIDDEN])) }
+}
+
+/** Puts stored secrets back where a config says `[hidden]`, provided that they still go to the same place. */
+export function unmasked(
+  config: Config,
+  stored: Config | undefined,
+  registry: Registry,
+): { config: Config; problems: Problem[] } {
+  const hidden = Object.keys(config).filter((key) => config[key]!.trim() === HIDDEN)
+  if (hidden.length === 0) return { config, problems: [] }
+  const kept = hidden.filter((key) => stored && Object.hasOwn(stored, key))
+  const whole = { ...config, ...Object.fromEntries(kept.map((key) => [key, stored![key]!])) }
+  const moved = stored && changedAddress(whole, stored, registry)
+  const problems = hidden.flatMap((key) => {
+    const reason = kept.includes(key) ? moved && `${moved} has changed` : 'no value is stored for it'
+    return reason ? [{ key, message: `${key} is ${HIDDEN}, but ${reason}. Send the real value` }] : []
+  })
+  return { config: problems.length > 0 ? config : whole, problems }
+}
+
+function changedAddress(next: Config, stored: Config, registry: Registry): string | undefined {
+  const plugin = (config: Config): unknown => registry.find('connector', config['connector.class'] ?? '')
+  if (plugin(next) !== plugin(stored)) return 'connector.class'
+  const all = [...sections(next, registry), ...sections(stored, registry)]
+  return Object.keys({ ...next, ...stored }).find(
+    (key) => next[key]?.trim() !== stored[key]?.trim() && (ADDRESS_KEY.test(key) || settingOf(all, key)?.address),
+  )
+}

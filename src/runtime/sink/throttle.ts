@@ -1,0 +1,71 @@
+import { backoffMs, pause } from '../../api/index.ts'
+import type { Lease } from '../../kafka/index.ts'
+import type { RateLimit } from '../rate-limit.ts'
+import { Fifo } from '../fifo.ts'
+
+/**
+ * Lets writes through to the target. When it pushes back, all writes share one growing wait and fewer go at once;
+ * each success lets one more through. Also holds writes back for the rate limit, and while the lease has lapsed.
+ */
+export class Throttle {
+  private limit: number
+  private active = 0
+  /** Writes that began before the last push-back say nothing new when they fail too. */
+  private round = 0
+  private failedRounds = 0
+  private opensAt = 0
+  private readonly waiting = new Fifo<{ count: number; resolve(round: number | undefined): void }>()
+  private sleeping = false
+
+  constructor(
+    private readonly most: number,
+    private readonly longestWaitMs: number,
+    private readonly rate: RateLimit,
+    private readonly lease: Lease,
+    private readonly givenUp: AbortSignal,
+  ) {
+    this.limit = most
+    givenUp.addEventListener('abort', () => this.admit())
+  }
+
+  /** Waits for a turn to write `count` entries. Gives what `leave` needs, or undefined once writing is given up. */
+  enter(count: number): Promise<number | undefined> {
+    return new Promise((resolve) => {
+      this.waiting.push({ count, resolve })
+      this.admit()
+    })
+  }
+
+  leave(round: number, pushedBack: boolean): void {
+    this.active--
+    if (round === this.round && pushedBack) {
+      this.round++
+      this.limit = ++this.failedRounds === 1 ? Math.ceil(this.limit / 2) : 1
+      this.opensAt = performance.now() + backoffMs(this.failedRounds, 50, Math.max(50, this.longestWaitMs))
+    } else if (!pushedBack) {
+      this.failedRounds = 0
+      this.limit = Math.min(this.most, this.limit + 1)
+    }
+    this.admit()
+  }
+
+  private admit(): void {
+    while (this.givenUp.aborted && this.waiting.size > 0) this.waiting.shift()!.resolve(undefined)
+    while (this.waiting.size > 0 && this.active < this.limit && !this.sleeping) {
+      const waitMs = Math.max(this.opensAt - performance.now(), this.rate.waitMs)
+      if (waitMs > 0) return void this.sleep(pause(waitMs, this.givenUp))
+      if (!this.lease.held) return void this.sleep(this.lease.whenHeld(this.givenUp))
+      const { count, resolve } = this.waiting.shift()!
+      this.rate.take(count)
+      this.active++
+      resolve(this.round)
+    }
+  }
+
+  private async sleep(until: Promise<void>): Promise<void> {
+    this.sleeping = true
+    await until
+    this.sleeping = false
+    this.admit()
+  }
+}

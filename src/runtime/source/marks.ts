@@ -1,0 +1,6 @@
+import { type SourceMark, stringifyJson } from '../../api/index.ts'
+
+/** The same text for equal source partitions, whatever the order of their members. */
+export function markKey(mark: SourceMark): string {
+  return stringifyJson(Object.entries(mark).sort(([a], [b]) => (a < b ? -1 : 1)))
+}
