@@ -1,0 +1,13 @@
+/** A request that cannot be carried out, with the HTTP status that says why. */
+export class RequestError extends Error {
+  constructor(
+    readonly statusCode: 400 | 401 | 403 | 404 | 409 | 415 | 503,
+    message: string,
+  ) {
+    super(message)
+  }
+}
+
+export function connectorNotFound(name: string): RequestError {
+  return new RequestError(404, `Connector ${name} not found`)
+}

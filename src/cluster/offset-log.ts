@@ -1,0 +1,55 @@
+import { type SourceMark, isObject, parseJson, stringifyJson } from '../api/index.ts'
+import type { ClientOptions, Producer } from '../kafka/index.ts'
+import { markKey } from '../runtime/source/marks.ts'
+import { FollowedLog } from './followed-log.ts'
+import { type JsonRecord, jsonHandler, toBytes } from './json-record.ts'
+
+export interface StoredOffset {
+  readonly partition: SourceMark
+  readonly offset: SourceMark | null
+}
+
+interface Entry extends StoredOffset {
+  /** Java matches keys byte for byte, so we go on writing the one that it wrote. */
+  readonly key: string
+}
+
+/** Reads and writes one topic of source offsets, whose keys are `["<connector>",{<partition>}]`. */
+export class OffsetLog {
+  readonly log: FollowedLog
+  private readonly connectors = new Map<string, Map<string, Entry>>()
+
+  constructor(
+    client: ClientOptions,
+    private readonly topic: string,
+    private readonly producer: Producer,
+  ) {
+    this.log = new FollowedLog(
+      client,
+      topic,
+      jsonHandler(client.log, (record) => this.apply(record)),
+    )
+  }
+
+  /** Deleted offsets are there too, as null. */
+  of(connector: string): ReadonlyMap<string, StoredOffset> | undefined {
+    return this.connectors.get(connector)
+  }
+
+  async put(connector: string, partition: SourceMark, offset: SourceMark | null): Promise<void> {
+    const key = this.connectors.get(connector)?.get(markKey(partition))?.key ?? stringifyJson([connector, partition])
+    await this.producer.send({ topic: this.topic, ...toBytes({ key, value: offset }) })
+  }
+
+  private apply({ key, value }: JsonRecord): void {
+    const parsed = parseJson(key)
+    const [connector, partition] = Array.isArray(parsed) ? parsed : []
+    if (partition === null) return
+    if (typeof connector !== 'string' || !isObject(partition) || (value !== null && !isObject(value))) {
+      throw new Error('it is not a source offset')
+    }
+    if (!this.connectors.has(connector)) this.connectors.set(connector, new Map())
+    const entry = { key, partition: partition as SourceMark, offset: value as SourceMark | null }
+    this.connectors.get(connector)!.set(markKey(entry.partition), entry)
+  }
+}
