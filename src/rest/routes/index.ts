@@ -1,0 +1,25 @@
+import type { FastifyInstance } from 'fastify'
+import type { Services } from '../services.ts'
+import { connectorRoutes } from './connectors.ts'
+import { lifecycleRoutes } from './lifecycle.ts'
+import { loggerRoutes } from './loggers.ts'
+import { offsetRoutes } from './offsets.ts'
+import { pluginRoutes } from './plugins.ts'
+import { taskRoutes } from './tasks.ts'
+import { topicRoutes } from './topics.ts'
+import { workerRoutes } from './worker.ts'
+
+const RESOURCES = [
+  workerRoutes,
+  connectorRoutes,
+  lifecycleRoutes,
+  taskRoutes,
+  topicRoutes,
+  offsetRoutes,
+  pluginRoutes,
+  loggerRoutes,
+]
+
+export function addRoutes(app: FastifyInstance, services: Services): void {
+  for (const add of RESOURCES) add(app, services)
+}

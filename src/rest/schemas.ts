@@ -1,0 +1,68 @@
+// The shapes of requests and answers. They check requests, and the OpenAPI spec is made from them.
+
+type Schema = Record<string, unknown>
+
+export const text = { type: 'string' }
+export const integer = { type: 'integer' }
+export const flag = { type: 'boolean' }
+
+export function nullable(schema: Schema): Schema {
+  return { ...schema, type: [schema.type, 'null'].flat() }
+}
+
+export function list(items: Schema): Schema {
+  return { type: 'array', items }
+}
+
+export function map(values: Schema): Schema {
+  return { type: 'object', additionalProperties: values }
+}
+
+export function object(required: Record<string, Schema>, optional: Record<string, Schema> = {}): Schema {
+  return { type: 'object', required: Object.keys(required), properties: { ...required, ...optional } }
+}
+
+export function answer(description: string, schema: Schema = { type: 'null' }): Schema {
+  return { description, ...schema }
+}
+
+export const failure = object({ error_code: integer, message: text })
+
+export const nameParams = object({ name: { ...text, description: "The connector's name, percent-encoded." } })
+export const taskParams = object({ name: text, task: { ...integer, minimum: 0 } })
+
+export const configBody = {
+  ...map({ description: 'Text, a number or a boolean.' }),
+  examples: [
+    {
+      'connector.class': 'GorseSink',
+      topics: 'feedback',
+      'gorse.endpoint': 'http://127.0.0.1:8088',
+      'gorse.api.key': 'key',
+    },
+  ],
+}
+export const config = map(text)
+export const taskId = object({ connector: text, task: integer })
+export const connectorType = { ...text, enum: ['source', 'sink', 'unknown'] }
+export const warnings = { ...list(text), description: 'What is accepted but has no effect. Left out if there is none.' }
+export const info = object({ name: text, config, tasks: list(taskId), type: connectorType }, { warnings })
+
+const state = {
+  state: { ...text, enum: ['UNASSIGNED', 'RUNNING', 'PAUSED', 'FAILED', 'RESTARTING', 'STOPPED'] },
+  worker_id: text,
+  version: nullable(text),
+}
+const trace = { trace: { ...text, description: 'Why it failed, is unassigned, or is running but not delivering.' } }
+export const taskStatus = object({ id: integer, ...state }, trace)
+export const status = object({
+  name: text,
+  connector: object(state, trace),
+  tasks: list(taskStatus),
+  type: connectorType,
+})
+
+/** Clients spell a flag in a URL in any letter case, as Java allows. */
+export function isTrue(word: string | undefined): boolean {
+  return word?.trim().toLowerCase() === 'true'
+}
