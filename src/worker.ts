@@ -4,6 +4,7 @@ import type { Logger } from './api/index.ts'
 import { Cluster } from './cluster/cluster.ts'
 import { ConnectorOffsets } from './cluster/connector-offsets.ts'
 import { Connectors } from './cluster/connectors.ts'
+import { DeclaredConnectors } from './cluster/declared-connectors.ts'
 import { snapshotOf } from './cluster/snapshot.ts'
 import { hostAndPort } from './config/listeners.ts'
 import type { Logging } from './config/logging.ts'
@@ -56,6 +57,9 @@ export async function runWorker({ planner, connection }: Setup, logging: Logging
     )
     await unlessAborted(Promise.all([serving, cluster.load(signal)]), signal)
     if (signal.aborted) return
+    const folder = config.settings['connectors.path']
+    if (folder)
+      await new DeclaredConnectors(folder, cluster, services.connectors, logging.logger('cluster')).watch(signal)
     cluster.membership.once('view', () => log.info(`Ready at ${servers.map(({ url }) => url).join(' and ')}`))
     await Promise.race([cluster.membership.run(), aborted(signal)])
     log.info('Stopping')

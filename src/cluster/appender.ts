@@ -19,6 +19,7 @@ function createUnfencedWriter(client: ClientOptions, topic: string): FencedWrite
   let producer = createProducer(client)
   return {
     claim: () => Promise.resolve(),
+    probe: () => Promise.resolve(),
     async write(records) {
       const sent = Promise.all(records.map((record) => producer.send({ ...record, topic, partition: 0 })))
       if (await finishesWithin(sent, WRITE_LIMIT_MS)) return 'committed'

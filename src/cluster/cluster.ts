@@ -47,6 +47,8 @@ export class Cluster {
   readonly changes = new Changes()
   kafkaClusterId = ''
   loaded = false
+  /** The digest of this worker's connector files, which it reports to the group. */
+  files?: string
   private readonly admin: Admin
   private readonly keeper: StatusKeeper
   private readonly producer: Producer
@@ -70,7 +72,7 @@ export class Cluster {
     const plugins = planner.registry.keys()
     this.membership = new Membership(client, settings, this.configs, () => {
       const { granted, draining } = this.reconciler
-      return { worker: workerId, plugins, owned: [...granted], draining }
+      return { worker: workerId, plugins, owned: [...granted], draining, files: this.files }
     })
     const host: TaskHost = {
       planner,

@@ -18,7 +18,7 @@ export interface Restart {
 }
 
 export type ConfigEvent =
-  | { readonly type: 'config'; readonly name: string; readonly config: Config | null }
+  | { readonly type: 'config'; readonly name: string; readonly config: Config | null; readonly declared?: boolean }
   | { readonly type: 'target'; readonly name: string; readonly target: TargetState | null }
   | { readonly type: 'restart'; readonly name: string; readonly restart: Restart }
   | { readonly type: 'logger'; readonly name: string; readonly level: LogLevel }
@@ -35,7 +35,9 @@ export function encodeEvent(event: ConfigEvent): JsonRecord[] {
   const noTasks = { key: `commit-${event.name}`, value: { tasks: 0 } }
   switch (event.type) {
     case 'config':
-      return event.config ? [{ key, value: { properties: event.config } }, noTasks] : [{ key, value: null }]
+      return event.config
+        ? [{ key, value: { properties: event.config, ...(event.declared && { declared: true }) } }, noTasks]
+        : [{ key, value: null }]
     case 'target': {
       const { target } = event
       // Workers from before STOPPED existed read `state`.
@@ -62,7 +64,8 @@ export function decodeEvent({ key, value }: JsonRecord): ConfigEvent | undefined
   if (!type) return undefined
   if (value !== null && !isObject(value)) throw new Error('its value is not an object')
   const name = key.slice(prefix.length)
-  if (type === 'config') return { type, name, config: value && configOf(name, value) }
+  if (type === 'config')
+    return { type, name, config: value && configOf(name, value), declared: value?.declared === true }
   if (type === 'target') return { type, name, target: value && targetOf(value) }
   if (value === null) return undefined
   if (type === 'logger') return { type, name, level: value.level as LogLevel }
@@ -88,10 +91,10 @@ function targetOf(value: ValueObject): TargetState {
   throw new Error('its target state is not known')
 }
 
-/** Reads `initial_state`, which says RUNNING where the topic says STARTED. */
-export function initialTarget(written: string | null | undefined): TargetState | undefined {
+/** Reads a state as users write it, which says RUNNING where the topic says STARTED. */
+export function initialTarget(written: string | null | undefined, member = 'initial_state'): TargetState | undefined {
   const state = written?.trim().toUpperCase()
   if (state === undefined || state === 'PAUSED' || state === 'STOPPED') return state
   if (state === 'RUNNING') return 'STARTED'
-  throw new ConfigError('initial_state must be RUNNING, PAUSED or STOPPED')
+  throw new ConfigError(`${member} must be RUNNING, PAUSED or STOPPED`)
 }

@@ -9,6 +9,8 @@ export interface StoredConnector {
   readonly target: TargetState
   /** The offset of the record that holds the config. */
   readonly revision: number
+  /** Whether it came from a file in `connectors.path`, and so goes when that file does. */
+  readonly declared: boolean
   /** How many tasks should exist; none while stopped. */
   readonly tasks: number
   /** Lookup keys of the plugins that its tasks need. */
@@ -34,29 +36,23 @@ export class ConfigState {
     const { name } = event
     const before = this.stored.get(name)
     if (event.type === 'config' && event.config) {
-      this.store(name, event.config, offset)
+      this.store({ name, config: event.config, revision: offset, declared: event.declared ?? false })
     } else if (event.type === 'config') {
       this.stored.delete(name)
       this.targets.delete(name)
     } else if (event.type === 'target') {
       if (event.target) this.targets.set(name, event.target)
       else this.targets.delete(name)
-      if (before) this.store(name, before.config, before.revision)
+      if (before) this.store(before)
     }
     if (layoutOf(before) !== layoutOf(this.stored.get(name))) this.layoutOffset = offset
   }
 
-  private store(name: string, config: Config, revision: number): void {
+  private store(connector: Pick<StoredConnector, 'name' | 'config' | 'revision' | 'declared'>): void {
+    const { name, config } = connector
     const target = this.targets.get(name) ?? 'STARTED'
     const needs = mentions(config).map((mention) => lookupKey(mention.slot, mention.name))
-    this.stored.set(name, {
-      name,
-      config,
-      target,
-      revision,
-      needs,
-      tasks: target === 'STOPPED' ? 0 : taskCount(config),
-    })
+    this.stored.set(name, { ...connector, target, needs, tasks: target === 'STOPPED' ? 0 : taskCount(config) })
   }
 }
 

@@ -64,6 +64,11 @@ export class Connectors {
     return this.save(name, () => config)
   }
 
+  /** Makes a connector what its file says. Writes nothing if it is that already. */
+  declare(name: string, config: Config, target?: TargetState): Promise<Saved> {
+    return this.save(name, () => config, { target, declared: true })
+  }
+
   patch(name: string, set: Config, removed: readonly string[]): Promise<Saved> {
     return this.save(name, (stored) => {
       const merged: Record<string, string> = { ...existing(name, stored).config, ...set }
@@ -99,18 +104,21 @@ export class Connectors {
   private async save(
     name: string,
     wanted: (stored: StoredConnector | undefined) => Config,
-    { mustBeNew, target }: { mustBeNew?: boolean; target?: TargetState } = {},
+    { mustBeNew, target, declared }: { mustBeNew?: boolean; target?: TargetState; declared?: true } = {},
   ): Promise<Saved> {
     let saved!: Saved
-    await this.cluster.writer.change(name, async (stored): Promise<ConfigEvent[]> => {
+    await this.cluster.writer.change(name, async (stored) => {
       const { config, plan, problems } = await this.check(named(name, wanted(stored)), stored)
       if (!plan) throw new RequestError(400, invalidConfig(problems).message)
       if (stored && mustBeNew) throw new RequestError(409, `Connector ${name} already exists`)
       saved = { created: !stored, config, tasks: stored?.tasks ?? 0, warnings: problems }
-      if (isDeepStrictEqual(config, stored?.config)) {
-        return [{ type: 'restart', name, restart: { includeTasks: true, onlyFailed: true } }]
+      const events: ConfigEvent[] = target && target !== stored?.target ? [{ type: 'target', name, target }] : []
+      if (!isDeepStrictEqual(config, stored?.config) || (declared && !stored?.declared)) {
+        events.push({ type: 'config', name, config, declared: declared ?? stored?.declared })
+      } else if (!declared) {
+        events.push({ type: 'restart', name, restart: { includeTasks: true, onlyFailed: true } })
       }
-      return [...(target ? [{ type: 'target' as const, name, target }] : []), { type: 'config', name, config }]
+      return events
     })
     return saved
   }

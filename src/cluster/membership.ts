@@ -5,7 +5,7 @@ import { type ClientOptions, type Generation, type GroupMember, type Lease, crea
 import { Distribution } from '../metrics/distribution.ts'
 import { aborted } from '../runtime/waiting.ts'
 import type { ConfigLog } from './config-log.ts'
-import { type Placement, type Report, decideSeats } from './placement.ts'
+import { type Placement, type Report, chooseApplier, decideSeats } from './placement.ts'
 
 /** Not Java's `connect`, so that Kafka keeps the two kinds of worker out of each other's group. */
 export const PROTOCOL_TYPE = 'millrace'
@@ -119,6 +119,7 @@ export class Membership extends EventEmitter<{ view: [] }> {
     const placement: Placement = {
       leader: this.report().worker,
       configOffset: state.offset,
+      applier: chooseApplier(reports),
       ...decideSeats({
         connectors: state.connectors.values(),
         reports,

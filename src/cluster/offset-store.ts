@@ -31,8 +31,9 @@ export class OffsetStore {
       logs.map((log) => log.of(connector)?.get(key)).find((stored) => stored?.offset)
     return {
       get: (partition) => find(markKey(partition))?.offset ?? undefined,
-      put: async (partition, offset) =>
-        void (await Promise.all(logs.map((log) => log.put(connector, partition, offset)))),
+      async put(partition, offset) {
+        await Promise.all(logs.map((log) => log.put(connector, partition, offset)))
+      },
       all: () =>
         [...new Set(logs.flatMap((log) => [...(log.of(connector)?.keys() ?? [])]))]
           .flatMap((key) => find(key) ?? [])

@@ -9,6 +9,8 @@ export interface Report {
   /** The tasks that it was granted, and those that it has lost but is still winding up. */
   readonly owned: readonly string[]
   readonly draining: readonly string[]
+  /** A digest of its connector files, if it has a folder of them. */
+  readonly files?: string
 }
 
 /** Where a task is. With no member, `why` says what it waits for. */
@@ -28,6 +30,8 @@ export interface Placement {
   readonly seats: Readonly<Record<string, Seat>>
   /** Tasks that some worker may still be running, though it has no seat for them. */
   readonly draining: readonly string[]
+  /** Who applies the connector files, and their digest. Nobody does while workers see different files. */
+  readonly applier?: { readonly member: string; readonly files: string }
 }
 
 export interface Round {
@@ -104,4 +108,10 @@ function lacking(needs: readonly string[], workers: readonly { plugins: Readonly
   return missing.length > 0
     ? 'No worker has the plugins that the task needs'
     : 'No one worker has all the plugins that the task needs'
+}
+
+export function chooseApplier(reports: ReadonlyMap<string, Report>): Placement['applier'] {
+  const holders = [...reports].flatMap(([member, { files }]) => (files === undefined ? [] : [{ member, files }]))
+  const [first] = holders.sort((a, b) => (a.member < b.member ? -1 : 1))
+  return holders.every(({ files }) => files === first?.files) ? first : undefined
 }

@@ -14,7 +14,7 @@ export class Throttle {
   private round = 0
   private failedRounds = 0
   private opensAt = 0
-  private readonly waiting = new Fifo<{ count: number; resolve(round: number | undefined): void }>()
+  private readonly waiting = new Fifo<{ count: number; resolve(this: void, round: number | undefined): void }>()
   private sleeping = false
 
   constructor(

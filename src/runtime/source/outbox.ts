@@ -94,7 +94,10 @@ export class Outbox {
     try {
       if (this.slice.over) await this.slice.renew()
       const outgoing = await retrying('mapping', () => encode(stages, record), scope, scope.closed)
-      if (outgoing === null) return void scope.stats.filtered++
+      if (outgoing === null) {
+        scope.stats.filtered++
+        return undefined
+      }
       if (outgoing && topics) await topics.ensure(outgoing.topic)
       if (rate.waitMs > 0) await pause(rate.waitMs, this.ending)
       rate.take(1)
