@@ -1,4 +1,5 @@
 import type { Plugin } from '../api/index.ts'
+import { avroConverter } from './avro/avro-converter.ts'
 import { cloudEventReader } from './events/cloudevent-reader.ts'
 import { cloudEventWriter } from './events/cloudevent-writer.ts'
 import { eventFormatConverter } from './events/event-converter.ts'
@@ -12,6 +13,7 @@ const plugins: Plugin[] = [
   stringConverter,
   simpleHeaderConverter,
   ...binaryConverters,
+  avroConverter,
   eventFormatConverter,
   cloudEventReader,
   cloudEventWriter,

@@ -7,7 +7,9 @@ import {
   errorMessage,
   headerText,
   inferValue,
+  isObject,
   javaText,
+  stringifyJson,
 } from '../../api/index.ts'
 import { loadCharset } from './charset.ts'
 
@@ -41,9 +43,11 @@ export const stringConverter = defineConverter({
           throw new RecordError(`${errorMessage(error)}. Set ${encodingKey}, or change ${role}.converter`)
         }
       },
-      write(value, schema) {
+      write(value, schema, { record }) {
+        // A source of events gives JSON data, and has no Java counterpart whose `{a=1}` consumers might expect.
+        const asJson = record.event && !schema && (isObject(value) || Array.isArray(value))
         try {
-          return value === null ? null : encode(javaText(value, schema))
+          return value === null ? null : encode(asJson ? stringifyJson(value) : javaText(value, schema))
         } catch (error) {
           throw new RecordError(`${errorMessage(error)}. Change ${encodingKey}`)
         }
