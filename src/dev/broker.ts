@@ -78,6 +78,8 @@ async function singleNode(dataDir: string, address: string): Promise<Record<stri
     'controller.quorum.voters': `1@${controller}`,
     'controller.listener.names': 'CONTROLLER',
     listeners: `PLAINTEXT://${address},CONTROLLER://${controller}`,
+    'listener.security.protocol.map':
+      'CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL',
     'log.dirs': join(dataDir, 'data'),
     'offsets.topic.replication.factor': '1',
     'offsets.topic.num.partitions': '2',

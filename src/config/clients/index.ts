@@ -31,6 +31,8 @@ export interface ClientPlan<Options> {
   readonly options: Options
   readonly problems: Problem[]
   readonly secrets: string[]
+  /** The one of `problems` that only says that a credential is missing. It is no fault in a client that goes unused. */
+  readonly missing?: Problem
   /** Names the security settings that this client lacks. Worth showing when it cannot connect. */
   readonly hint?: string
 }
@@ -38,6 +40,7 @@ export interface ClientPlan<Options> {
 interface Part<Options> {
   options: Options
   problems: Problem[]
+  missing?: Problem
 }
 
 const allConnectionSettings = { ...connectionSettings, ...tlsSettings, ...saslSettings }
@@ -57,6 +60,7 @@ export async function planClient(role: Role, worker: Config, connector?: Config)
     options: Object.fromEntries(set) as Connection,
     problems: [...problems, ...unhonouredKeys(role, view), ...common.problems, ...own.problems],
     secrets: secretsOf(view.values),
+    missing: common.missing,
     hint,
   }
 }
@@ -79,7 +83,8 @@ async function connection(view: View, context: { mayBeIncomplete: boolean; hint?
     if (!(error instanceof SettingError)) throw error
     const isMissing = error instanceof MissingSetting
     const message = isMissing && context.hint ? `${error.message}. ${context.hint}` : error.message
-    problems.push({ key: error.key, message, ...(isMissing && context.mayBeIncomplete && { warning: true }) })
+    const problem = { key: error.key, message, ...(isMissing && context.mayBeIncomplete && { warning: true }) }
+    return { options, problems: [problem], missing: isMissing ? problem : undefined }
   }
   if (settings['sasl.jaas.config'] && !protocol.startsWith('SASL')) {
     const key = view.keyOf('sasl.jaas.config')

@@ -95,7 +95,9 @@ describe("the worker's credentials", () => {
   test('may be left to each connector', async () => {
     const worker = { ...base, 'consumer.security.protocol': 'SASL_PLAINTEXT', 'consumer.sasl.mechanism': 'PLAIN' }
     expect((await planClient('consumer', worker)).problems).toMatchObject([{ warning: true }])
-    expect((await planClient('consumer', worker, {})).problems).toEqual([
+    const { problems, missing } = await planClient('consumer', worker, {})
+    expect(missing).toBe(problems[0])
+    expect(problems).toEqual([
       { key: 'consumer.override.sasl.jaas.config', message: expect.stringContaining('is missing') },
     ])
   })
