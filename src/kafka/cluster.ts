@@ -47,12 +47,12 @@ export class Cluster {
   readonly stalls: Stalls
   readonly requestTimeoutMs: number
   readonly #closing = new AbortController()
-  readonly closed = this.#closing.signal
+  readonly closed: AbortSignal = this.#closing.signal
   readonly #lanes: Record<Lane, Map<string, Connection>> = { control: new Map(), data: new Map(), join: new Map() }
   #brokers: string[] = []
   /** The broker that answers questions which any broker can. */
   #contact: string | undefined
-  #turn = 0
+  #failedContact = ''
 
   constructor(options: ClientOptions) {
     this.options = options
@@ -61,8 +61,8 @@ export class Cluster {
     setMaxListeners(0, this.closed)
   }
 
-  send<Q, R>(address: string, api: Api<Q, R>, request: NoInfer<Q>, options: SendOptions = {}): Promise<R> {
-    if (this.closed.aborted) return Promise.reject(closedError())
+  async send<Q, R>(address: string, api: Api<Q, R>, request: NoInfer<Q>, options: SendOptions = {}): Promise<R> {
+    this.closed.throwIfAborted()
     const lane = this.#lanes[options.lane ?? 'control']
     let connection = lane.get(address)
     if (!connection) {
@@ -78,14 +78,14 @@ export class Cluster {
     try {
       return await this.send(address, api, request, { timeoutMs: Math.min(LOOKUP_TIMEOUT_MS, this.requestTimeoutMs) })
     } catch (error) {
-      if (this.#contact === address) this.#contact = undefined
+      if (this.#contact === address) [this.#contact, this.#failedContact] = [undefined, address]
       throw error
     }
   }
 
   #nextContact(): string {
     const candidates = [...new Set([...this.#brokers, ...this.options.brokers])]
-    return candidates[this.#turn++ % candidates.length]!
+    return candidates[(candidates.indexOf(this.#failedContact) + 1) % candidates.length]!
   }
 
   /** Null stands for all topics. */
@@ -121,15 +121,16 @@ export class Cluster {
   }
 
   /** Repeats an attempt for as long as it fails in a retriable way. The signal must abort when the client closes. */
-  async retry<T>(attempt: () => Promise<T>, signal = this.closed): Promise<T> {
+  async retry<T>(attempt: () => Promise<T>, signal: AbortSignal = this.closed): Promise<T> {
     try {
       for (let failures = 1; ; failures++) {
         signal.throwIfAborted()
+        const triedAt = performance.now()
         try {
           return await abortable(attempt(), signal)
         } catch (error) {
           if (signal.aborted || !isRetriable(error)) throw error
-          this.stalls.failed(attempt, errorMessage(error))
+          this.stalls.failed(attempt, errorMessage(error), triedAt)
           await pause(retryDelayMs(failures), signal)
         }
       }

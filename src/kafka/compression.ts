@@ -1,4 +1,5 @@
 import zlib from 'node:zlib'
+
 import type { Compression } from './types.ts'
 import { decode, uvarint } from './wire.ts'
 
@@ -78,15 +79,12 @@ export async function loadDecompressor(compression: Compression): Promise<Transc
     }
     case 'zstd': {
       if (zstdDecompressSync) return viaZlib(zstdDecompressSync)
-      const { Decompress } = await import('fzstd')
+      const { loadZstd, zstdBound } = await import('./wasm-zstd.ts')
+      const { decompress } = await loadZstd()
       return (data) => {
-        const blocks: Uint8Array[] = []
-        let size = 0
-        new Decompress((block) => {
-          requireWithinLimit((size += block.length))
-          blocks.push(block)
-        }).push(data, true)
-        return Buffer.concat(blocks)
+        const room = zstdBound(data)
+        requireWithinLimit(room)
+        return decompress(data, room)
       }
     }
   }
@@ -104,8 +102,8 @@ export async function loadCompressor(compression: Compression): Promise<Transcod
       return (await import('lz4-napi')).compressFrameSync
     case 'zstd': {
       if (zstdCompressSync) return zstdCompressSync
-      const zstd = await (await import('@hpcc-js/wasm-zstd')).Zstd.load()
-      return (data) => Buffer.from(zstd.compress(data, 3))
+      const { loadZstd } = await import('./wasm-zstd.ts')
+      return (await loadZstd()).compress
     }
   }
 }

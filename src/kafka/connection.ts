@@ -34,10 +34,11 @@ export class Connection {
   }
 
   send<Q, R>(api: Api<Q, R>, request: Q, timeoutMs: number): Promise<R> {
+    const call = exchange(api, request)
     return this.#within(timeoutMs, `no answer to ${api.name}`, async () => {
       const transport = await this.#ready
       this.#requireVersion(api)
-      const response = await transport.send(exchange(api, request))
+      const response = await transport.send(call)
       this.#stage = 'working'
       return response
     })
@@ -162,7 +163,7 @@ export class Connection {
   }
 
   #fail(cause: unknown): void {
-    if (errorKind(cause) === 'config') return this.close(cause as Error)
+    if (errorKind(cause)) return this.close(cause as Error)
     const { code, reason = errorMessage(cause) } = cause as { code?: string; reason?: string }
     if (TLS_REFUSAL.test(code ?? ''))
       return this.close(new ConfigError(`TLS with Kafka at ${this.#address} failed: ${reason}`))
@@ -180,12 +181,13 @@ export class Connection {
 }
 
 function exchange<Q, R>(api: Api<Q, R>, request: Q): Exchange<R> {
+  const body = encode(api.request, request)
   return {
     request: {
       apiKey: api.key,
       apiVersion: api.version,
       apiName: api.name,
-      encode: () => encode(api.request, request),
+      encode: () => body,
     },
     response: {
       decode(payload) {

@@ -7,6 +7,7 @@ import { check, closedError, Code, isRetriable } from './errors.ts'
 import { GroupLease } from './lease.ts'
 import { Heartbeat, JoinGroup, LeaveGroup, SyncGroup } from './messages.ts'
 import type { Generation, GroupMember, MemberOptions } from './types.ts'
+import type { ValueOf } from './wire.ts'
 
 const LEAVE_TIMEOUT_MS = 1000
 const JOIN_GRACE_MS = 5000
@@ -30,6 +31,7 @@ export class KafkaGroupMember implements GroupMember {
   /** When the group was last known not to be rebalancing. */
   #stableAt = 0
   #joining: Promise<Generation> | undefined
+  #enrolling: Promise<void> | undefined
   #beating = false
   #closed: Promise<void> | undefined
 
@@ -60,10 +62,13 @@ export class KafkaGroupMember implements GroupMember {
     this.#closing.abort(closedError())
     this.lease.revoke()
     this.#ending.abort()
-    if (this.#memberId) {
-      const request = { group: this.#options.group, memberId: this.#memberId }
-      await abortable(this.coordinator.send(LeaveGroup, request), AbortSignal.timeout(LEAVE_TIMEOUT_MS)).catch(() => {})
+    const leave = async (): Promise<void> => {
+      // An id that was handed out and never used would hold up the group's next rebalance.
+      await this.#enrolling
+      if (this.#memberId)
+        await this.coordinator.send(LeaveGroup, { group: this.#options.group, memberId: this.#memberId })
     }
+    await abortable(leave(), AbortSignal.timeout(LEAVE_TIMEOUT_MS)).catch(() => {})
     this.#cluster.close()
   }
 
@@ -84,9 +89,11 @@ export class KafkaGroupMember implements GroupMember {
       lane: 'join',
       timeoutMs: Math.min(Math.max(rebalanceTimeoutMs, sessionTimeoutMs) + JOIN_GRACE_MS, 2 ** 31 - 1),
     } as const
-    const request = { group, sessionTimeoutMs, rebalanceTimeoutMs, memberId: this.#memberId, protocolType, protocols }
-    const joined = await this.#wait(() => this.coordinator.send(JoinGroup, request, patient))
-    if (joined.error === Code.memberIdRequired) this.#memberId = joined.memberId
+    const request = { group, sessionTimeoutMs, rebalanceTimeoutMs, protocolType, protocols }
+    if (!this.#memberId) await this.#wait(() => (this.#enrolling = this.#enrol(request)))
+    const joined = await this.#wait(() =>
+      this.coordinator.send(JoinGroup, { ...request, memberId: this.#memberId }, patient),
+    )
     if (!this.#accepted(joined.error)) return undefined
 
     const { generation, memberId } = joined
@@ -105,6 +112,13 @@ export class KafkaGroupMember implements GroupMember {
     this.#assigned = true
     this.#renew(sentAt, true)
     return { id: generation, memberId, isLeader, assignment: synced.assignment, ended }
+  }
+
+  /** A join without a member id is answered at once, with one. */
+  async #enrol(request: Omit<ValueOf<typeof JoinGroup.request>, 'memberId'>): Promise<void> {
+    const { error, memberId } = await this.coordinator.send(JoinGroup, { ...request, memberId: '' })
+    this.#accepted(error)
+    this.#memberId = memberId
   }
 
   async #wait<T>(send: () => Promise<T>): Promise<T> {

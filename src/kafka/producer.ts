@@ -1,4 +1,4 @@
-import { RecordError } from '../api/index.ts'
+import { pause, RecordError } from '../api/index.ts'
 import { At } from './batch-format.ts'
 import { contentSize } from './batch-writer.ts'
 import { Cluster } from './cluster.ts'
@@ -6,13 +6,16 @@ import { closedError } from './errors.ts'
 import { Outbox } from './outbox.ts'
 import type { Entry } from './outbox.ts'
 import { partitionForKey } from './partitioner.ts'
-import { awaitPartition, DEFAULT_MAX_REQUEST_BYTES, Sender } from './sender.ts'
+import { awaitPartition } from './await-partition.ts'
+import { DEFAULT_MAX_REQUEST_BYTES, Sender } from './sender.ts'
 import { DEFAULT_METADATA_MAX_AGE_MS, Topics } from './topics.ts'
 import type { OutgoingRecord, Producer, ProducerOptions } from './types.ts'
 
 const DEFAULT_BATCH_BYTES = 256 * 1024
 /** The most that a record's length, attributes, timestamp and offset take. */
 const RECORD_OVERHEAD = 21
+/** Keeps the arithmetic of varints exact. */
+const MAX_TIMESTAMP = 2 ** 51
 const STICKY_BYTES = 16 * 1024
 const LEGAL_TOPIC = /^(?!\.\.?$)[\w.-]{1,249}$/
 
@@ -33,7 +36,6 @@ export class KafkaProducer implements Producer {
   readonly #routes = new Map<string, Route>()
   readonly #maxRecordBytes: number
   readonly #batchBytes: number
-  readonly #timer: NodeJS.Timeout
   #used = false
   /** Set once the producer has rested for so long that partition counts may have changed. */
   #outdated = false
@@ -42,13 +44,13 @@ export class KafkaProducer implements Producer {
     this.#cluster = new Cluster(options)
     this.#topics = new Topics(this.#cluster, {
       names: () => [...this.#routes.keys()],
-      autoCreate: true,
+
       onRefresh: () => (this.#outdated = false),
     })
     this.#sender = new Sender(this.#cluster, this.#topics, options)
     this.#maxRecordBytes = (options.maxRequestBytes ?? DEFAULT_MAX_REQUEST_BYTES) - At.records
     this.#batchBytes = Math.min(options.batchBytes ?? DEFAULT_BATCH_BYTES, this.#maxRecordBytes)
-    this.#timer = setInterval(() => this.#tick(), options.metadataMaxAgeMs ?? DEFAULT_METADATA_MAX_AGE_MS).unref()
+    void this.#watch(options.metadataMaxAgeMs ?? DEFAULT_METADATA_MAX_AGE_MS)
   }
 
   send(record: OutgoingRecord): Promise<number> {
@@ -76,7 +78,6 @@ export class KafkaProducer implements Producer {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#timer)
     this.#cluster.close()
     this.#sender.abandonAll(closedError())
   }
@@ -87,7 +88,7 @@ export class KafkaProducer implements Producer {
         `A record of ${size + At.records} bytes for topic "${topic}" is larger than the producer's max.request.size of ${this.#maxRecordBytes + At.records}`,
       )
     }
-    if (!Number.isSafeInteger(timestamp) || timestamp < -1)
+    if (!Number.isInteger(timestamp) || timestamp < -1 || timestamp > MAX_TIMESTAMP)
       throw new RecordError(`Kafka cannot store the timestamp ${timestamp}`)
     if (partition !== undefined && !(Number.isInteger(partition) && partition >= 0))
       throw new RecordError(`${partition} is not a partition number`)
@@ -148,9 +149,15 @@ export class KafkaProducer implements Producer {
   }
 
   /** Looks for new partitions and leaders, but only while there are records to send. */
-  #tick(): void {
-    if (this.#used || !this.#sender.isIdle) this.#topics.refresh().catch(() => {})
-    else this.#outdated = true
-    this.#used = false
+  async #watch(maxAgeMs: number): Promise<void> {
+    const { closed } = this.#cluster
+    for (;;) {
+      await pause(maxAgeMs, closed)
+      if (closed.aborted) return
+      const active = this.#used || !this.#sender.isIdle
+      this.#used = false
+      if (active) await this.#cluster.retry(() => this.#topics.refresh()).catch(() => {})
+      else this.#outdated = true
+    }
   }
 }

@@ -1,4 +1,5 @@
 import { errorKind, errorMessage, pause, RecordError } from '../api/index.ts'
+import { awaitPartition } from './await-partition.ts'
 import type { BatchOptions, ProducerIdentity } from './batch-writer.ts'
 import { retryDelayMs } from './cluster.ts'
 import type { Cluster } from './cluster.ts'
@@ -8,10 +9,9 @@ import { InitProducerId, Produce } from './messages.ts'
 import type { Outbox } from './outbox.ts'
 import { groupBy, partitionKey } from './topics.ts'
 import type { Topics } from './topics.ts'
-import type { ProducerOptions, TopicPartition } from './types.ts'
+import type { ProducerOptions } from './types.ts'
 
 export const DEFAULT_MAX_REQUEST_BYTES = 2 ** 20
-const CREATION_WAIT_MS = 4000
 
 /** Takes batches from outboxes to their leaders, one request per broker at a time. */
 export class Sender {
@@ -160,29 +160,4 @@ export class Sender {
     outbox.busy = false
     if (!outbox.isEmpty) this.notify(outbox)
   }
-}
-
-/**
- * Refreshes until a partition exists, for as long as Kafka is away. Throws a RecordError once Kafka has kept saying that
- * there is none for longer than it takes to create one.
- */
-export async function awaitPartition(cluster: Cluster, topics: Topics, target: TopicPartition): Promise<void> {
-  let missingSince: number | undefined
-  await cluster.retry(async () => {
-    const earlier = missingSince
-    missingSince = undefined
-    await topics.refresh()
-    if (topics.leaderOf(target)) return
-    const absence = topics.absence(target)
-    if (hasCode(absence, Code.invalidTopic)) throw new RecordError(absence.message)
-    if (!hasCode(absence, Code.unknownTopic)) throw absence
-    missingSince = earlier ?? performance.now()
-    if (performance.now() - missingSince < CREATION_WAIT_MS) throw absence
-    const exists = topics.partitionsOf(target.topic).length > 0
-    throw new RecordError(
-      exists
-        ? `Kafka has no ${partitionName(target)}`
-        : `Topic "${target.topic}" does not exist, and Kafka did not create it`,
-    )
-  })
 }

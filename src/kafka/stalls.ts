@@ -20,8 +20,8 @@ export class Stalls {
   }
 
   /** Reports only failures that last, since a moved leader or a loading coordinator is routine. */
-  failed(key: unknown, reason: string): void {
-    const since = this.#since.get(key) ?? performance.now()
+  failed(key: unknown, reason: string, triedAt = performance.now()): void {
+    const since = this.#since.get(key) ?? triedAt
     this.#since.set(key, since)
     if (performance.now() - since >= GRACE_MS) this.report(key, reason)
   }

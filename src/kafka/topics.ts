@@ -1,8 +1,8 @@
-import { errorMessage, pause } from '../api/index.ts'
+import { pause } from '../api/index.ts'
 import { coalesce } from './async.ts'
 import { retryDelayMs } from './cluster.ts'
 import type { Cluster, TopicInfo } from './cluster.ts'
-import { brokerError, check, Code, isRetriable, partitionName } from './errors.ts'
+import { brokerError, check, Code, partitionName } from './errors.ts'
 import { ListOffsets } from './messages.ts'
 import type { PartitionOffset, TopicPartition } from './types.ts'
 
@@ -25,7 +25,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 interface TopicsOptions {
   /** Null stands for all. */
   names(): readonly string[] | null
-  autoCreate?: boolean
+
   onRefresh?(): void
 }
 
@@ -39,26 +39,19 @@ export class Topics {
   constructor(cluster: Cluster, options: TopicsOptions) {
     this.#cluster = cluster
     this.refresh = coalesce(async () => {
-      this.known = (await cluster.describe(options.names(), options.autoCreate)).topics
+      this.known = (await cluster.describe(options.names())).topics
       options.onRefresh?.()
     })
   }
 
   /** Refreshes until the client closes, and more often while `isWaiting` for a topic. */
   async watch(isWaiting: () => boolean, onError: (error: unknown) => void): Promise<void> {
-    const { closed, options, stalls } = this.#cluster
+    const { closed, options } = this.#cluster
     const maxAgeMs = options.metadataMaxAgeMs ?? DEFAULT_METADATA_MAX_AGE_MS
     for (let waits = 0; !closed.aborted;) {
       waits = isWaiting() ? waits + 1 : 0
       await pause(waits > 0 ? Math.min(maxAgeMs, retryDelayMs(waits + 3)) : maxAgeMs, closed)
-      try {
-        await this.refresh()
-        stalls.clear(this)
-      } catch (error) {
-        if (closed.aborted) return
-        if (isRetriable(error)) stalls.failed(this, errorMessage(error))
-        else onError(error)
-      }
+      await this.#cluster.retry(() => this.refresh()).catch((error: unknown) => closed.aborted || onError(error))
     }
   }
 
