@@ -62,6 +62,7 @@ async function jksStore(bytes: Buffer, { store = '', key }: Passwords): Promise<
 
 // jks-js reads these through node-forge too, but drops a key's chain and fails on entries without a name.
 async function pkcs12Store(bytes: Buffer, password = ''): Promise<Store> {
+  if (/[^ -~]/.test(password)) throw new Error('the passphrase of a PKCS12 store must be ASCII')
   const { asn1, pkcs12, pki } = (await import('node-forge')).default
   const { safeContents } = pkcs12.pkcs12FromAsn1(asn1.fromDer(bytes.toString('binary')), password)
   const bags = safeContents.flatMap(({ safeBags }) => safeBags)
