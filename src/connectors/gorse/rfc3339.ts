@@ -23,13 +23,17 @@ export function formatTime(ms: number, finer = ''): string {
   return ofDay % 1000 === 0 && !rest ? `${clock}Z` : `${clock}.${two(10, 100)}${ofDay % 10}${rest}Z`
 }
 
-/** Matches only real times, and all of them but those on 29 February. */
-const UTC_TIME =
-  /^[1-9]\d{3}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?Z$/
+/** Only days that exist, and all of them but 29 February. */
+const DATE = /[1-9]\d{3}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])/.source
+const CLOCK = /(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?/.source
+const UTC_TIME = new RegExp(`^${DATE}T${CLOCK}Z$`)
+const OFFSET_TIME = new RegExp(`^${DATE}T${CLOCK}[+-][01]\\d:[0-5]\\d$`)
 
-/** Whether text can go to Gorse as it is. */
-export function isUtcTime(text: string): boolean {
-  return UTC_TIME.test(text)
+/** A short cut for RFC 3339, which most times are in. Gives undefined for what needs the general parser. */
+export function quickTime(text: string): string | undefined {
+  if (UTC_TIME.test(text)) return text
+  // This is the one form in which Date.parse has nothing to guess.
+  return OFFSET_TIME.test(text) ? formatTime(Date.parse(text), text.slice(23, -6)) : undefined
 }
 
 /** Compares two times in UTC. Without the Z, a shorter fraction sorts before a longer one. */

@@ -1,6 +1,6 @@
 import { RecordError, type Value, compileDatePattern, isDate, kindOf } from '../../api/index.ts'
 import { scalarText } from './convert.ts'
-import { formatTime, isUtcTime } from './rfc3339.ts'
+import { formatTime, quickTime } from './rfc3339.ts'
 import { parseTimeText } from './time-text.ts'
 
 /** Reads trimmed text as RFC 3339 in UTC, or gives undefined if it is not of this format. */
@@ -30,8 +30,8 @@ export function compileTimeFormat(format: string): TimeFormat {
 export function timeConverter(format: TimeFormat | undefined, setting: string): (value: Value) => string | undefined {
   const advice = format ? `It does not fit ${setting} either` : `Set ${setting} to its date pattern or its unit`
   return (value) => {
-    if (!format && typeof value === 'string' && isUtcTime(value)) return value
-    if (!format && isEpochMs(value)) return formatTime(value)
+    const quick = format ? undefined : commonTime(value)
+    if (quick) return quick
     if (isDate(value)) return formatTime(value.getTime())
     const text = scalarText(value)?.trim()
     if (text === undefined) throw new RecordError(`expected a time, but found ${kindOf(value)}`)
@@ -42,8 +42,11 @@ export function timeConverter(format: TimeFormat | undefined, setting: string): 
   }
 }
 
-function isEpochMs(value: Value): value is number {
-  return typeof value === 'number' && value >= 1e12 && value < 1e13 && Number.isInteger(value)
+function commonTime(value: Value): string | undefined {
+  if (typeof value === 'string') return quickTime(value)
+  if (typeof value !== 'number' || !Number.isInteger(value)) return undefined
+  if (value >= 1e12 && value < 1e13) return formatTime(value)
+  return value >= 1e9 && value < 1e10 ? formatTime(value * 1000) : undefined
 }
 
 function parseAnyTime(text: string): string | undefined {

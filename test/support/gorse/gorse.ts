@@ -13,8 +13,8 @@ import { GorseApi, type GorseOptions } from './api.ts'
 
 const SOURCE = fileURLToPath(new URL('.', import.meta.url))
 
-/** The time limit for a hook that calls `startGorse`: the first build takes minutes. */
-export const GORSE_BUILD_MS = 900_000
+// On import, since the first build would overrun the time limit of a test or a hook.
+const program = await build()
 
 export interface RealGorse {
   readonly api: GorseApi
@@ -27,7 +27,6 @@ export interface RealGorse {
 
 /** Starts Gorse's own REST layer on SQLite. Needs Go and a C compiler. It is stopped when the test file ends. */
 export async function startGorse({ apiKey = 'api_key', autoInsert = true }: GorseOptions = {}): Promise<RealGorse> {
-  const program = await build()
   const port = await freePort()
   const flags = [`-dir=${tempDir()}`, `-port=${port}`, `-api-key=${apiKey}`, `-auto-insert=${autoInsert}`]
   const api = new GorseApi(`http://127.0.0.1:${port}`, apiKey)
@@ -49,20 +48,20 @@ export async function startGorse({ apiKey = 'api_key', autoInsert = true }: Gors
   return { api, config: api.config, start, stop }
 }
 
-/** Builds once for each version of the sources. */
+/** Builds once for each version of the sources, which takes minutes. */
 async function build(): Promise<string> {
   const sources = await Promise.all(['main.go', 'go.mod', 'go.sum'].map((name) => readFile(join(SOURCE, name))))
   const version = createHash('sha256').update(Buffer.concat(sources)).digest('hex').slice(0, 16)
-  const program = join(cacheDir(), `gorse-api-${version}`)
-  if (existsSync(program)) return program
+  const built = join(cacheDir(), `gorse-api-${version}`)
+  if (existsSync(built)) return built
   await mkdir(cacheDir(), { recursive: true })
-  const partial = `${program}.${process.pid}`
+  const partial = `${built}.${process.pid}`
   try {
     const env = { ...process.env, CGO_ENABLED: '1' }
     await promisify(execFile)('go', ['build', '-buildvcs=false', '-o', partial, '.'], { cwd: SOURCE, env })
   } catch (cause) {
     throw new Error('Could not build Gorse, which needs Go 1.26 and a C compiler', { cause })
   }
-  await rename(partial, program)
-  return program
+  await rename(partial, built)
+  return built
 }

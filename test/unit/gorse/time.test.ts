@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { Decimal, type Value } from '../../../src/api/index.ts'
-import { formatTime, isUtcTime } from '../../../src/connectors/gorse/rfc3339.ts'
+import { formatTime, quickTime } from '../../../src/connectors/gorse/rfc3339.ts'
 import { compileTimeFormat, timeConverter } from '../../../src/connectors/gorse/time.ts'
 import { gorseMapper } from '../../support/gorse/sink.ts'
 
@@ -46,7 +46,11 @@ const SPELLINGS: Record<string, Value[]> = {
     Buffer.from('1704164645'),
   ],
   '2024-01-02T03:04:05.500Z': [1704164645.5, '1704164645.5', 1704164645500, '2024-01-02 03:04:05,5'],
-  '2024-01-02T03:04:05.123456789Z': [1704164645123456789n, '2024-01-02T05:04:05.123456789123+02:00'],
+  '2024-01-02T03:04:05.123456789Z': [
+    1704164645123456789n,
+    '2024-01-02T05:04:05.123456789+02:00',
+    '2024-01-02T05:04:05.123456789123+02:00',
+  ],
   '2024-01-02T15:04:00Z': ['2024-01-02T15:04Z', 'Jan 2, 2024, 3:04 pm', '202401021504'],
   '2024-01-02T00:00:00Z': ['2024-01-02', '2024/01/02', '20240102', 20240102, '2 January 2024', '2024-01-02 12:00 AM'],
   '2024-01-01T00:00:00Z': ['2024-01', 2024],
@@ -131,7 +135,7 @@ test('times are written as Date writes them, in any year', () => {
 test('only days that exist pass unparsed', () => {
   const two = (number: number) => String(number).padStart(2, '0')
   const days = Array.from({ length: 14 * 33 }, (_, n) => `2023-${two(n % 14)}-${two(Math.floor(n / 14))}T00:00:00Z`)
-  const passed = days.filter(isUtcTime)
+  const passed = days.filter(quickTime)
   expect(passed).toHaveLength(365)
   expect(passed.map((day) => formatTime(new Date(day).getTime()))).toEqual(passed)
 })
