@@ -1,7 +1,5 @@
 import { type Call, Connection, type Route } from './connection.ts'
-import type { Failure } from './errors.ts'
-
-const CLOSED: Failure = { code: 'CANCELLED', details: 'the client is closed' }
+import { CLOSED, GIVEN_UP } from './errors.ts'
 
 /** Sends calls to one address, on a new connection whenever the last has gone or is going. */
 export class Channel {
@@ -14,7 +12,7 @@ export class Channel {
 
   start(call: Call): void {
     if (this.#closed) return call.done(CLOSED)
-    if (call.signal?.aborted) return call.done({ code: 'CANCELLED', details: 'the call was given up' })
+    if (call.signal?.aborted) return call.done(GIVEN_UP)
     if (call.signal) this.#watch(call.signal)
     if (!this.#current?.usable) this.#current = this.#connect()
     this.#current.start(call)

@@ -6,11 +6,11 @@ import {
   constants,
 } from 'node:http2'
 import type { SecureContext } from 'node:tls'
+import { errorMessage } from '../../../api/index.ts'
 import type { Endpoint } from './endpoint.ts'
-import type { Failure } from './errors.ts'
+import { type Failure, GIVEN_UP } from './errors.ts'
 import { FrameReader } from './frames.ts'
 import { brokenStream, grpcStatus, httpFailure } from './status.ts'
-import { errorMessage } from '../../../api/index.ts'
 
 export interface Route extends Endpoint {
   readonly secureContext?: SecureContext
@@ -88,7 +88,7 @@ export class Connection {
 
   cancel(signal: AbortSignal): void {
     for (const open of this.#open) {
-      if (open.call.signal === signal) this.#abandon(open, { code: 'CANCELLED', details: 'the call was given up' })
+      if (open.call.signal === signal) this.#abandon(open, GIVEN_UP)
     }
   }
 
@@ -105,8 +105,8 @@ export class Connection {
     stream.on('response', (headers) => {
       this.#heard++
       status = grpcStatus(headers)
-      const failure = status === undefined ? httpFailure(headers) : undefined
-      if (failure ?? (status && status.code !== 'OK')) this.#abandon(open, failure ?? status!)
+      const early = status ?? httpFailure(headers)
+      if (early && early.code !== 'OK') this.#abandon(open, early)
       if (frames) frames.encoding = headers['grpc-encoding'] as string | undefined
     })
     if (frames) stream.on('data', (chunk: Buffer) => this.#receive(open, frames, chunk))

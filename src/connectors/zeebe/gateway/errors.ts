@@ -42,6 +42,9 @@ export interface Failure {
   readonly details: string
 }
 
+export const GIVEN_UP: Failure = { code: 'CANCELLED', details: 'the call was given up' }
+export const CLOSED: Failure = { code: 'CANCELLED', details: 'the client is closed' }
+
 export class GrpcError extends Error implements Failure {
   override readonly name = 'GrpcError'
   readonly code: GrpcCode

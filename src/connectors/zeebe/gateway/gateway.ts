@@ -39,7 +39,7 @@ export async function openGateway(settings: GatewaySettings, context: PluginCont
   })
   const clientId = settings['zeebe.client.cloud.clientId']
   if (clientId === undefined) return new Gateway(settings, channel)
-  const server = await openTokenServer({
+  const server = openTokenServer({
     url: tokenUrlOf(settings)!,
     clientId,
     clientSecret: settings['zeebe.client.cloud.clientSecret']!,
@@ -55,7 +55,7 @@ export async function openGateway(settings: GatewaySettings, context: PluginCont
 export class Gateway {
   readonly #address: string
   readonly #timeoutMs: number
-  readonly #tenantId: string | undefined
+  readonly #tenantId: string
 
   constructor(
     settings: GatewaySettings,
@@ -65,7 +65,7 @@ export class Gateway {
     const { host, port } = endpointOf(settings)
     this.#address = `${host}:${port}`
     this.#timeoutMs = settings['zeebe.client.requestTimeout']
-    this.#tenantId = settings['zeebe.client.tenantId']
+    this.#tenantId = settings['zeebe.client.tenantId'] ?? '<default>'
   }
 
   publishMessage(request: PublishMessageRequest, signal?: AbortSignal): Promise<void> {
@@ -80,7 +80,7 @@ export class Gateway {
     onJobs: (jobs: ActivatedJob[]) => void,
     signal?: AbortSignal,
   ): Promise<void> {
-    const tenantIds = request.tenantIds ?? [this.#tenantId ?? '<default>']
+    const tenantIds = request.tenantIds ?? [this.#tenantId]
     const poll = { ...request, tenantIds, requestTimeout: request.noWait ? -1 : this.#timeoutMs }
     return this.#call('ActivateJobs', poll, signal, (message) => onJobs(decodeJobs(message)))
   }

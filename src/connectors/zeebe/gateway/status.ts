@@ -57,6 +57,9 @@ function describe(error: unknown): string {
   if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code)) {
     return 'it does not speak TLS; set zeebe.client.security.plaintext=true if that is intended'
   }
+  if (/ALERT_(?:CERTIFICATE|BAD_CERT|UNKNOWN_CA)/.test(code)) {
+    return `it wants a client certificate that it trusts (${code}); see zeebe.client.security.clientCert`
+  }
   const message = errorMessage(error).trim()
   if (/SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)/.test(code)) {
     return `${message}; name a private CA in zeebe.client.security.certpath`

@@ -31,10 +31,15 @@ interface Answer {
   readonly body: string
 }
 
+/** The SDK's instance of `got`. */
+interface HttpClient {
+  extend(options: object): HttpClient
+}
+
 /** The SDK's OAuthProvider, with the private members that its pinned version has. */
 interface Provider {
   getHeaders(audience: 'ZEEBE'): Promise<unknown>
-  rest: Promise<{ extend(options: object): unknown }> | Promise<unknown>
+  rest: Promise<HttpClient>
   hashSecret(): string
   sendToMemoryCache(): void
 }
@@ -48,7 +53,7 @@ const DEFAULT_LIFETIME_S = 300
 const ignore = (): void => {}
 
 /** Gets tokens through the SDK, with its caches, retries and logging turned off: `Tokens` decides when to ask. */
-export async function openTokenServer(client: OAuthClient): Promise<TokenServer> {
+export function openTokenServer(client: OAuthClient): TokenServer {
   const { ca, cert, key } = client.tls
   const agents = {
     http: new http.Agent(),
@@ -56,8 +61,7 @@ export async function openTokenServer(client: OAuthClient): Promise<TokenServer>
   }
   let answer: Answer | undefined
   const provider = createProvider(client)
-  const rest = (await provider.rest) as { extend(options: object): unknown }
-  provider.rest = Promise.resolve(
+  provider.rest = provider.rest.then((rest) =>
     rest.extend({
       agent: agents,
       retry: { limit: 0 },

@@ -1,5 +1,5 @@
 import { type Logger, backoffMs, pause } from '../../../api/index.ts'
-import type { Failure } from './errors.ts'
+import { CLOSED, type Failure, GIVEN_UP } from './errors.ts'
 import type { TokenServer } from './token-server.ts'
 
 type Done = (failure?: Failure) => void
@@ -55,15 +55,14 @@ export class Tokens {
   close(): void {
     this.#closed.abort()
     this.server.close()
-    this.#releaseAll({ code: 'CANCELLED', details: 'the client is closed' })
+    this.#releaseAll(CLOSED)
   }
 
   #wait(signal: AbortSignal | undefined, done: Done): void {
-    const givenUp: Failure = { code: 'CANCELLED', details: 'the call was given up' }
-    if (signal?.aborted || this.#closed.signal.aborted) return done(givenUp)
+    if (signal?.aborted || this.#closed.signal.aborted) return done(GIVEN_UP)
     if (!this.#waiting.has(signal)) {
       this.#waiting.set(signal, [])
-      signal?.addEventListener('abort', () => this.#release(signal, givenUp), { signal: this.#renewal!.signal })
+      signal?.addEventListener('abort', () => this.#release(signal, GIVEN_UP), { signal: this.#renewal!.signal })
     }
     this.#waiting.get(signal)!.push(done)
   }

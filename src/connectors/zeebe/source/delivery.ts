@@ -48,15 +48,19 @@ export class Delivery {
     }
   }
 
+  /** True if Zeebe has handed out again a job that this task has sent. */
+  isRepeat(job: ActivatedJob): boolean {
+    return this.#leases.knows(job.key)
+  }
+
   /** Rejects only with what must fail the task. Not async, so that waiting on Zeebe keeps no variables in memory. */
   deliver(job: ActivatedJob, run: Run): Promise<void> {
-    if (!this.#leases.take(job.key)) return Promise.resolve()
+    this.#leases.take(job.key)
     return this.#finish(job.key, job.retries, this.#store(job, run), run)
   }
 
   /** Lets others have a job at once, at no cost to its retries. If this fails, its timeout does the same. */
   async handBack({ key, retries }: Pick<ActivatedJob, 'key' | 'retries'>): Promise<void> {
-    if (this.#leases.knows(key)) return
     await this.gateway.failJob({ jobKey: key, retries, errorMessage: HANDED_BACK }).catch(() => {})
   }
 

@@ -7,6 +7,8 @@ interface Lease {
   renewAt: number
 }
 
+/** A worker that is cut off from Kafka must not keep its jobs from the others for good. */
+const MAX_HOLD_MS = 300_000
 const MAX_REMEMBERED = 10_000
 
 /** The jobs that a task holds. It extends their timeouts, and knows a job that Zeebe hands out again regardless. */
@@ -23,17 +25,15 @@ export class Leases {
     private readonly log: Logger,
   ) {}
 
+  /** True if the job is held already, or was completed. */
   knows(key: Int64): boolean {
     return this.#held.has(key) || this.#late.has(key)
   }
 
-  /** False if the job is held already, or was completed. */
-  take(key: Int64): boolean {
-    if (this.knows(key)) return false
+  take(key: Int64): void {
     const since = performance.now()
     this.#held.set(key, { since, renewAt: since + this.timeoutMs * 0.4 })
     this.#timer ??= setInterval(() => this.#renewDue(), Math.min(Math.max(this.timeoutMs / 10, 10), 1000))
-    return true
   }
 
   /** The job may be taken again. */
@@ -59,7 +59,9 @@ export class Leases {
       return
     }
     const now = performance.now()
-    for (const [key, lease] of this.#held) if (lease.renewAt <= now) void this.#renew(key, lease, now)
+    for (const [key, lease] of this.#held) {
+      if (lease.renewAt <= now && now - lease.since < MAX_HOLD_MS) void this.#renew(key, lease, now)
+    }
   }
 
   async #renew(key: Int64, lease: Lease, now: number): Promise<void> {

@@ -7,6 +7,8 @@ import type { SourceSettings } from './settings.ts'
 
 /** While there is a backlog, requests overlap, so that the gateway's latency does not set the rate. */
 const BUSY_POLLS = 4
+/** Answers this large gain nothing from overlapping, and would multiply what is held in memory. */
+const LARGE_ANSWER_BYTES = 4 * 1024 * 1024
 /** A poll this young may have jobs on their way. Cutting it off would leave them locked until their timeout. */
 const YOUNG_POLL_MS = 200
 
@@ -45,13 +47,13 @@ export class Poller {
 
   /** Polls until the signal aborts, and returns once every job that it took has been dealt with. */
   async serve(): Promise<void> {
-    const { signal, ready, stalled } = this.run
+    const { signal, stalled } = this.run
     signal.addEventListener('abort', () => this.#wake?.(), { once: true })
     while (!signal.aborted) {
       const wait = this.#notBefore - performance.now()
       if (wait > 0) await pause(wait, signal)
       else if (!this.#mayPoll()) await this.#change()
-      else await this.#when(ready(), () => void this.#poll())
+      else if (await this.#isReady()) void this.#poll()
     }
     const timer = setTimeout(
       () => this.#cancel.abort(),
@@ -74,25 +76,28 @@ export class Poller {
     return new Promise((resolve) => (this.#wake = resolve))
   }
 
-  /** Acts once `ready` resolves, unless the run ends first. */
-  async #when(ready: Promise<void>, act: () => void): Promise<void> {
+  /** Waits for the runtime's leave to take on more. False if the run ends first. */
+  async #isReady(): Promise<boolean> {
     let isReady = false
-    ready.then(() => {
+    this.run.ready().then(() => {
       isReady = true
       this.#wake?.()
     }, this.fail)
     while (!isReady && !this.run.signal.aborted) await this.#change()
-    if (!this.run.signal.aborted) act()
+    return !this.run.signal.aborted
   }
 
   async #poll(): Promise<void> {
     const startedAt = (this.#lastPollAt = performance.now())
     // After a fault, an answer at once shows that it is over.
     const request = this.#failures > 0 ? { ...this.#request, noWait: true } : this.#request
-    let received = 0
+    const received = { jobs: 0, bytes: 0 }
     const take = (jobs: ActivatedJob[]): void => {
-      received += jobs.length
-      for (const job of jobs) this.#take(job)
+      received.jobs += jobs.length
+      for (const job of jobs) {
+        received.bytes += job.variables.length
+        this.#take(job)
+      }
     }
     this.#polls++
     try {
@@ -105,12 +110,12 @@ export class Poller {
     this.#wake?.()
   }
 
-  #answered(received: number, tookMs: number): void {
-    this.#backlog = received >= this.#request.maxJobsToActivate
+  #answered({ jobs, bytes }: { jobs: number; bytes: number }, tookMs: number): void {
+    this.#backlog = jobs >= this.#request.maxJobsToActivate && bytes < LARGE_ANSWER_BYTES
     if (this.#failures > 0) {
       this.#failures = 0
       this.run.stalled(this.#what)
-    } else if (received === 0 && tookMs < this.settings['zeebe.client.requestTimeout'] / 2) {
+    } else if (jobs === 0 && tookMs < this.settings['zeebe.client.requestTimeout'] / 2) {
       this.#notBefore = performance.now() + this.settings['zeebe.client.job.pollinterval']
     }
   }
@@ -123,6 +128,7 @@ export class Poller {
   }
 
   #take(job: ActivatedJob): void {
+    if (this.delivery.isRepeat(job)) return
     this.#unfinished++
     this.#capacity.hold()
     const ending = this.run.signal.aborted ? this.delivery.handBack(job) : this.delivery.deliver(job, this.run)
