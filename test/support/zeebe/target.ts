@@ -84,7 +84,13 @@ export function sdkClient(url: string): ZeebeGrpcClient {
       CAMUNDA_AUTH_STRATEGY: 'NONE',
       CAMUNDA_OAUTH_DISABLED: true,
       CAMUNDA_LOG_LEVEL: 'none',
-      zeebeGrpcSettings: { ZEEBE_GRPC_CLIENT_RETRY: false, ZEEBE_CLIENT_LOG_LEVEL: 'NONE' },
+      zeebeGrpcSettings: {
+        // Timers of these lengths outlive the client.
+        ZEEBE_GRPC_CLIENT_CONNECTION_TOLERANCE_MS: 10,
+        ZEEBE_GRPC_CLIENT_INITIAL_CONNECTION_TOLERANCE_MS: 10,
+        ZEEBE_GRPC_CLIENT_RETRY: false,
+        ZEEBE_CLIENT_LOG_LEVEL: 'NONE',
+      },
     },
   })
 }
