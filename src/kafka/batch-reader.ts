@@ -20,6 +20,8 @@ export interface Fetched extends TopicPartition {
 // Small enough that a chunk's records die young, and that decoding one never holds up the thread.
 const CHUNK_BYTES = 256 * 1024
 const CHUNK_RECORDS = 2000
+/** What a call to a decompressor counts as, in bytes. */
+const DECOMPRESSION_COST = 1024
 const ABORT_MARKER = 0
 
 const decompressors: (Transcoder | undefined)[] = []
@@ -106,6 +108,7 @@ export async function* readChunks(fetched: Fetched): AsyncGenerator<Chunk, void>
         const codec = attributes & Attribute.compression
         const decompress = decompressors[codec] ?? (await load(codec))
         const reader = new RecordReader(fetched, batch, decompress(batch.subarray(At.records)))
+        if (codec > 0) bytes += DECOMPRESSION_COST
         while (reader.remaining > 0) {
           if (bytes >= CHUNK_BYTES || records.length >= CHUNK_RECORDS) yield cut()
           const start = reader.at

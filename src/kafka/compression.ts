@@ -33,7 +33,7 @@ const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1')
 /** Java wraps snappy blocks in a header and lengths; other clients write one bare block. */
 function snappyBlocks(data: Buffer): Buffer[] {
   if (!data.subarray(0, XERIAL_MAGIC.length).equals(XERIAL_MAGIC)) return [data]
-  const blocks = []
+  const blocks: Buffer[] = []
   for (let at = 16; at < data.length;) blocks.push(data.subarray(at + 4, (at += 4 + data.readUInt32BE(at))))
   return blocks
 }

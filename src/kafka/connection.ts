@@ -1,6 +1,7 @@
 import net from 'node:net'
 import tls from 'node:tls'
 import { ConfigError, errorKind, errorMessage, RetriableError } from '../api/index.ts'
+import { Code } from './errors.ts'
 import { createTransport } from './kafkajs.ts'
 import type { Exchange, Transport, TransportLogger } from './kafkajs.ts'
 import { ApiVersions } from './messages.ts'
@@ -11,7 +12,13 @@ import { decode, encode } from './wire.ts'
 const CONNECT_TIMEOUT_MS = 4000
 const SASL_HANDSHAKE = 17
 const SASL_AUTHENTICATE = 36
-const TLS_REFUSAL = /CERT|UNABLE_TO_VERIFY|ALERT_(HANDSHAKE_FAILURE|UNKNOWN_CA|PROTOCOL_VERSION)/
+/** By Node's error code, the settings to blame. An alert is the broker refusing us. */
+const TLS_REFUSALS: [RegExp, string][] = [
+  [/ALERT_(.*CERT|UNKNOWN_CA|HANDSHAKE_FAILURE)/, 'ssl.keystore.location'],
+  [/ALERT_PROTOCOL_VERSION/, 'ssl.enabled.protocols'],
+  [/ALTNAME/, "the address against the broker's certificate"],
+  [/CERT|UNABLE_TO_VERIFY/, 'ssl.truststore.location'],
+]
 
 /** One socket to a broker, which answers in order. Any failure ends it for good, and rejects all that is pending. */
 export class Connection {
@@ -125,7 +132,10 @@ export class Connection {
       }
       // A refused token comes back as a challenge, with no error code.
       const challenge = mechanism === 'OAUTHBEARER' ? answer.authBytes?.toString('utf8', 4) : undefined
-      if (answer.errorCode === 0 && !challenge) return decoded
+
+      if (!challenge && answer.errorCode !== Code.unsupportedMechanism && answer.errorCode !== Code.loginRefused) {
+        return response.parse(decoded)
+      }
       const offered = answer.enabledMechanisms?.join(', ') || 'no SASL mechanism'
       const reason = answer.errorMessage || challenge || `this listener offers ${offered}`
       const refusal = new ConfigError(`Kafka at ${this.#address} refused the ${mechanism} login: ${reason}`)
@@ -164,18 +174,19 @@ export class Connection {
 
   #fail(cause: unknown): void {
     if (errorKind(cause)) return this.close(cause as Error)
-    const { code, reason = errorMessage(cause) } = cause as { code?: string; reason?: string }
-    if (TLS_REFUSAL.test(code ?? ''))
-      return this.close(new ConfigError(`TLS with Kafka at ${this.#address} failed: ${reason}`))
+    const { code = '', reason = errorMessage(cause) } = cause as { code?: string; reason?: string }
+    const advice = TLS_REFUSALS.find(([pattern]) => pattern.test(code))?.[1]
+    if (advice)
+      return this.close(new ConfigError(`TLS with Kafka at ${this.#address} failed: ${reason}. Check ${advice}`))
     this.close(new RetriableError(`Cannot reach Kafka at ${this.#address}: ${reason}${this.#hint()}`))
   }
 
   /** A broker just hangs up on a client of the wrong security protocol, so how far we got is the only clue. */
   #hint(): string {
     const { ssl, sasl } = this.#options
-    if (this.#stage === 'securing') return '. If this listener does not use TLS, change security.protocol.'
-    if (this.#stage === 'greeting' && !ssl) return '. If this listener uses TLS, set security.protocol.'
-    if (this.#stage === 'greeted' && !sasl) return '. If this listener uses SASL, set security.protocol.'
+    if (this.#stage === 'securing') return '. If this listener does not use TLS, change security.protocol'
+    if (this.#stage === 'greeting' && !ssl) return '. If this listener uses TLS, set security.protocol'
+    if (this.#stage === 'greeted' && !sasl) return '. If this listener uses SASL, set security.protocol'
     return ''
   }
 }

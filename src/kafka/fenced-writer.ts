@@ -44,21 +44,15 @@ export class KafkaFencedWriter implements FencedWriter {
   }
 
   async claim(): Promise<void> {
-    const { transactionalId, transactionTimeoutMs } = this.#options
     this.#claim = undefined
-    try {
-      this.#claim = await this.#try(async () => {
-        const { error, producerId, producerEpoch } = await this.#coordinator.send(InitProducerId, {
-          transactionalId,
-          transactionTimeoutMs,
-        })
-        check(error, this.#coordinator.subject)
-        return { transactionalId, producerId, producerEpoch, sequence: 0 }
-      })
-    } catch (error) {
-      if (hasCode(error, Code.coordinatorNotAvailable)) await this.#requireTransactionLog()
-      throw error
-    }
+    this.#claim = await this.#init(this.#options.transactionTimeoutMs)
+  }
+
+  /** The coordinator checks the ACL, then refuses the timeout before it touches the id. */
+  async probe(): Promise<void> {
+    await this.#init(-1).catch((error: unknown) => {
+      if (!hasCode(error, Code.invalidTransactionTimeout)) throw error
+    })
   }
 
   async write(records: Records): Promise<'committed' | 'fenced' | 'unknown'> {
@@ -90,6 +84,23 @@ export class KafkaFencedWriter implements FencedWriter {
 
   async close(): Promise<void> {
     this.#cluster.close()
+  }
+
+  async #init(transactionTimeoutMs: number): Promise<Claim> {
+    const { transactionalId } = this.#options
+    try {
+      return await this.#try(async () => {
+        const { error, producerId, producerEpoch } = await this.#coordinator.send(InitProducerId, {
+          transactionalId,
+          transactionTimeoutMs,
+        })
+        check(error, this.#coordinator.subject)
+        return { transactionalId, producerId, producerEpoch, sequence: 0 }
+      })
+    } catch (error) {
+      if (hasCode(error, Code.coordinatorNotAvailable)) await this.#requireTransactionLog()
+      throw error
+    }
   }
 
   async #append(claim: Claim, records: Records): Promise<void> {

@@ -7,6 +7,7 @@ import { KafkaLogReader } from './log-reader.ts'
 import { KafkaProducer } from './producer.ts'
 import type * as Kafka from './types.ts'
 
+export { isTopicName } from './topics.ts'
 export type * from './types.ts'
 
 export function createAdmin(options: Kafka.ClientOptions): Kafka.Admin {

@@ -28,6 +28,7 @@ export interface TransportLogger extends Record<'debug' | 'info' | 'warn' | 'err
 /** One socket: framing, SASL, re-authentication and quota throttling. */
 export interface Transport {
   requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void }
+  sessionLifetime: { toNumber(): number }
   connect(): Promise<unknown>
   authenticate(): Promise<void>
   send<T>(exchange: Exchange<T>): Promise<T>
@@ -47,6 +48,8 @@ interface TransportOptions {
   socketFactory(options: { onConnect(this: void): void }): Socket
 }
 
+const REAUTHENTICATION_MARGIN = 0.15
+
 const require = createRequire(import.meta.url)
 
 export const Encoder = require('kafkajs/src/protocol/encoder') as new () => Encoder
@@ -65,5 +68,8 @@ export function createTransport(options: TransportOptions): Transport {
   queue.scheduleCheckPendingRequests = () => {
     if (queue.pending.length > 0) schedule()
   }
-  return transport
+  // Its fixed margin of ten seconds would log in again before every request of a shorter session, which brokers refuse.
+  return Object.defineProperty(transport, 'reauthenticationThreshold', {
+    get: () => Math.floor(transport.sessionLifetime.toNumber() * REAUTHENTICATION_MARGIN),
+  })
 }

@@ -8,7 +8,7 @@ import type { Entry } from './outbox.ts'
 import { partitionForKey } from './partitioner.ts'
 import { awaitPartition } from './await-partition.ts'
 import { DEFAULT_MAX_REQUEST_BYTES, Sender } from './sender.ts'
-import { DEFAULT_METADATA_MAX_AGE_MS, Topics } from './topics.ts'
+import { DEFAULT_METADATA_MAX_AGE_MS, isTopicName, Topics } from './topics.ts'
 import type { OutgoingRecord, Producer, ProducerOptions } from './types.ts'
 
 const DEFAULT_BATCH_BYTES = 256 * 1024
@@ -17,7 +17,6 @@ const RECORD_OVERHEAD = 21
 /** Keeps the arithmetic of varints exact. */
 const MAX_TIMESTAMP = 2 ** 51
 const STICKY_BYTES = 16 * 1024
-const LEGAL_TOPIC = /^(?!\.\.?$)[\w.-]{1,249}$/
 
 interface Route {
   readonly topic: string
@@ -95,7 +94,7 @@ export class KafkaProducer implements Producer {
   }
 
   #addRoute(topic: string): Route {
-    if (!LEGAL_TOPIC.test(topic)) {
+    if (!isTopicName(topic)) {
       throw new RecordError(
         `${JSON.stringify(topic.slice(0, 300))} is not a legal topic name: use 1 to 249 letters, digits, ".", "_" and "-"`,
       )

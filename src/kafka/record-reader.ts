@@ -81,7 +81,7 @@ export class RecordReader {
     let count = this.#varint()
     if (count === 0) return NO_HEADERS
     if (count > MAX_HEADERS) throw new RangeError(`a record has more than ${MAX_HEADERS} headers`)
-    const headers = []
+    const headers: RawHeader[] = []
     for (; count > 0; count--) headers.push({ key: this.#field()?.toString() ?? '', value: this.#field() })
     return headers
   }

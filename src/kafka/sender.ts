@@ -9,7 +9,7 @@ import { InitProducerId, Produce } from './messages.ts'
 import type { Outbox } from './outbox.ts'
 import { groupBy, partitionKey } from './topics.ts'
 import type { Topics } from './topics.ts'
-import type { ProducerOptions } from './types.ts'
+import type { ProducerOptions, TopicPartition } from './types.ts'
 
 export const DEFAULT_MAX_REQUEST_BYTES = 2 ** 20
 
@@ -96,7 +96,7 @@ export class Sender {
 
   async #send(address: string, outboxes: Outbox[], identity: ProducerIdentity): Promise<void> {
     const { maxRequestBytes = DEFAULT_MAX_REQUEST_BYTES, meter } = this.#options
-    const partitions = []
+    const partitions: (TopicPartition & { batch: Buffer })[] = []
     let bytes = 0
     for (const outbox of outboxes) {
       const batch = outbox.seal(identity, this.#codec)

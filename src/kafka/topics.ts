@@ -9,6 +9,10 @@ import type { PartitionOffset, TopicPartition } from './types.ts'
 export const DEFAULT_METADATA_MAX_AGE_MS = 5000
 const TIMESTAMPS = { start: -2, end: -1, stableEnd: -1 }
 
+export function isTopicName(name: string): boolean {
+  return /^(?!\.\.?$)[\w.-]{1,249}$/.test(name)
+}
+
 export function partitionKey({ topic, partition }: TopicPartition): string {
   return `${topic}:${partition}`
 }

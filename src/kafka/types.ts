@@ -164,7 +164,7 @@ export interface ConsumerOptions extends GroupOptions {
   fetchMinBytes?: number
 }
 
-/** Consecutive records of one partition: about a megabyte at most, unless one batch holds more. */
+/** Consecutive records of one partition: a few hundred kilobytes at most, unless one record is larger. */
 export interface Chunk extends TopicPartition {
   /** Can be empty, when only markers or aborted records were read. */
   records: KafkaRecord[]
@@ -219,7 +219,9 @@ export interface FencedWriterOptions extends ClientOptions {
 export interface FencedWriter extends Client {
   /** Takes the id, which fences its holder and settles any transaction that was left open. */
   claim(): Promise<void>
-  /** One transaction. After any outcome but `committed`, claim again. */
+  /** Rejects as `claim` would, but fences nobody. */
+  probe(): Promise<void>
+  /** One transaction. Rejects only if nothing was stored. After any outcome but `committed`, claim again. */
   write(
     records: readonly { key: Buffer; value: Buffer | null; headers?: readonly RawHeader[] }[],
   ): Promise<'committed' | 'fenced' | 'unknown'>

@@ -110,7 +110,7 @@ export const compactString: Type<string> = {
 export function array<T>(item: Type<T>, length = int32): Type<readonly T[]> {
   return {
     read(input) {
-      const items = []
+      const items: T[] = []
       for (let count = length.read(input); count > 0; count--) items.push(item.read(input))
       return items
     },
