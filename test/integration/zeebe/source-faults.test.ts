@@ -79,7 +79,7 @@ test('promise 3: jobs that cannot be stored become incidents, and the good ones 
   expect(String(records[0]!.value)).toContain(':12345678901234567890}')
   expect((await worker.status(name)).tasks).toMatchObject([{ state: 'RUNNING' }])
   await eventually(async () => expect(await metric('zeebe_jobs_completed_total', name)).toBe(5))
-  expect(await metric('zeebe_jobs_failed_total', name)).toBe(9)
+  expect(await metric('zeebe_jobs_failed_total', name)).toBe(7)
 })
 
 test('a completion that fails is repeated, without a second record', async () => {

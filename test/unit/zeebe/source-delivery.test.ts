@@ -154,13 +154,13 @@ test('a job that is cancelled meanwhile is counted and let go', async () => {
   await eventually(() => expect(task.counts).toEqual({ zeebe_jobs_gone: 1 }))
 })
 
-test('a refused job uses up its retries, but one that a topic took is not sent again', async () => {
+test('a job with a bad header uses up its retries, but one that Kafka refuses is not sent again', async () => {
   const zeebe = await standIn()
-  const [refused, half] = [...jobs(zeebe, 1, 'bad'), ...jobs(zeebe, 1, 'good,bad')]
+  const [refused, half] = [...jobs(zeebe, 1, 'a b'), ...jobs(zeebe, 1, 'good,bad')]
   const send = async ({ topic }) => (topic === 'bad' ? Promise.reject(new RecordError('Too large')) : undefined)
   const task = await start(zeebe, {}, { send })
   await eventually(() => expect(zeebe.engine.jobs.incidents).toHaveLength(2))
-  expect(refused).toMatchObject({ activations: 3, errorMessage: 'Too large' })
+  expect(refused).toMatchObject({ activations: 3, errorMessage: expect.stringContaining('"a b"') })
   expect(half).toMatchObject({ activations: 1, errorMessage: 'Too large' })
   expect(task.counts).toEqual({ zeebe_jobs_failed: 4 })
 })

@@ -18,7 +18,8 @@ type Run = Pick<SourceRun, 'send' | 'stalled'>
 /** Why a job is not on all of its topics. */
 interface Refusal {
   readonly error: unknown
-  readonly partlyStored: boolean
+  /** False if the job gave no records to send. */
+  readonly sent: boolean
 }
 
 const SETTLING = 'completing jobs'
@@ -70,13 +71,13 @@ export class Delivery {
   }
 
   async #store(job: ActivatedJob, { send }: Run): Promise<Refusal | undefined> {
+    let records: SourceRecord[] | undefined
     try {
-      const records = this.#toRecords(job)
-      if (records.length > 1) return await sendAll(records, send)
-      await send(records[0]!)
+      records = this.#toRecords(job)
+      await (records.length === 1 ? send(records[0]!) : sendAll(records, send))
       return undefined
     } catch (error) {
-      return { error, partlyStored: false }
+      return { error, sent: records !== undefined }
     }
   }
 
@@ -95,9 +96,9 @@ export class Delivery {
     throw refusal.error
   }
 
-  async #fail(jobKey: Int64, retriesBefore: number, { error, partlyStored }: Refusal, run: Run): Promise<void> {
-    // Each retry would repeat the record on the topics that took it.
-    const retries = partlyStored ? 0 : Math.max(0, retriesBefore - 1)
+  async #fail(jobKey: Int64, retriesBefore: number, { error, sent }: Refusal, run: Run): Promise<void> {
+    // After Kafka's refusal, each retry would wait for it again and repeat the record on the topics that took it.
+    const retries = sent ? 0 : Math.max(0, retriesBefore - 1)
     const reason = errorMessage(error).slice(0, MAX_REASON_LENGTH)
     this.context.log.warn(`Failing job ${jobKey} with ${retries} retries left: ${reason}`)
     this.#count.failed()
@@ -129,10 +130,9 @@ export class Delivery {
   }
 }
 
-async function sendAll(records: SourceRecord[], send: Run['send']): Promise<Refusal | undefined> {
+/** Waits for every record, and rejects with the gravest error. */
+async function sendAll(records: SourceRecord[], send: Run['send']): Promise<void> {
   const results = await Promise.allSettled(records.map(async (record) => send(record)))
   const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason as unknown] : []))
-  if (errors.length === 0) return undefined
-  const error = errors.find((each) => errorKind(each) !== 'record') ?? errors[0]
-  return { error, partlyStored: errors.length < records.length }
+  if (errors.length > 0) throw errors.find((error) => errorKind(error) !== 'record') ?? errors[0]
 }
