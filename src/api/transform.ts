@@ -3,7 +3,14 @@ import type { ConnectRecord } from './records.ts'
 import type { SettingsDeclaration } from './settings.ts'
 
 /** Gives the record, a changed copy (`{ ...record, value }`), or null to drop it. Any error refuses the record. */
-export type Transform = (record: ConnectRecord) => ConnectRecord | null
+export interface Transform {
+  (record: ConnectRecord, fresh?: 'key' | 'value'): ConnectRecord | null
+  /**
+   * Says that this side of every result is a new object that nothing else holds. The next transform gets that as its
+   * second argument, and may then change the object in place.
+   */
+  readonly fresh?: 'key' | 'value'
+}
 
 export type Predicate = (record: ConnectRecord) => boolean
 

@@ -101,6 +101,8 @@ export class Cluster {
     return statusOf(stored, {
       view: this.membership.view,
       records: this.statuses.tasks,
+      local: this.reconciler.tasks,
+      cutOff: !this.membership.lease.held,
       registry: planner.registry,
       workerId,
     })

@@ -1,9 +1,8 @@
 import { RetriableError } from '../api/index.ts'
-import { planClient } from '../config/clients/index.ts'
 import { type Config, errorsOf } from '../config/settings.ts'
 import { createAdmin } from '../kafka/index.ts'
+import { consumerGroup } from '../runtime/plan/clients.ts'
 import { connectorType } from '../runtime/plan/outline.ts'
-import { consumerGroup } from '../runtime/plan/planner.ts'
 import { finishesWithin } from '../runtime/waiting.ts'
 import type { Cluster } from './cluster.ts'
 import type { StoredConnector } from './config-state.ts'
@@ -50,19 +49,16 @@ export class ConnectorOffsets {
 
   private async using<T>(stored: StoredConnector, use: (offsets: Offsets) => Promise<T>): Promise<T> {
     const { planner, client } = this.cluster.options
-    const { config, worker } = await planner.resolve(stored.config)
+    const { config, clients } = await planner.resolve(stored.config)
     const type = connectorType(config, planner.registry)
     const isSink = type === 'unknown' ? Boolean(config.topics ?? config['topics.regex']) : type === 'sink'
     if (!isSink) return use(await this.sourceOffsets(stored.name, config))
-    const [consumer, { options, problems }] = await Promise.all([
-      planClient('consumer', worker, config),
-      planClient('admin', worker, config),
-    ])
+    const { options, problems } = clients.admin
     const [problem] = errorsOf(problems)
     if (problem) throw new RequestError(400, problem.message)
     const admin = createAdmin({ clientId: `connector-adminclient-${stored.name}`, log: client.log, ...options })
     try {
-      return await use(sinkOffsets(admin, consumerGroup(stored.name, consumer.options)))
+      return await use(sinkOffsets(admin, consumerGroup(stored.name, clients)))
     } finally {
       await admin.close()
     }

@@ -11,3 +11,8 @@ export class RequestError extends Error {
 export function connectorNotFound(name: string): RequestError {
   return new RequestError(404, `Connector ${name} not found`)
 }
+
+/** Java's words for the same thing on the restart routes. */
+export function unknownConnector(name: string): RequestError {
+  return new RequestError(404, `Unknown connector: ${name}`)
+}

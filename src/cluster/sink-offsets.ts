@@ -1,6 +1,5 @@
 import type { SourceMark } from '../api/index.ts'
-import type { Admin, PartitionOffset, TopicPartition } from '../kafka/index.ts'
-import { isTopicName } from '../runtime/plan/connector-settings.ts'
+import { type Admin, type PartitionOffset, type TopicPartition, isTopicName } from '../kafka/index.ts'
 import { RequestError } from './errors.ts'
 import type { StoredOffset } from './offset-log.ts'
 

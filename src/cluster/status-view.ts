@@ -2,6 +2,7 @@ import { VERSION } from '../version.ts'
 import type { Config } from '../config/settings.ts'
 import type { Registry } from '../plugins/registry.ts'
 import { connectorType, mentions } from '../runtime/plan/outline.ts'
+import type { TaskReport } from '../runtime/supervisor.ts'
 import type { StoredConnector } from './config-state.ts'
 import type { View } from './membership.ts'
 import { taskIds, taskKey } from './placement.ts'
@@ -24,6 +25,10 @@ export interface ConnectorStatus {
 export interface StatusSources {
   readonly view: View | undefined
   readonly records: ReadonlyMap<string, readonly Status[]>
+  /** The tasks on this worker, which need no trip through Kafka to be seen. */
+  readonly local?: ReadonlyMap<string, { readonly report: TaskReport }>
+  /** Set while this worker cannot hear from the others. */
+  readonly cutOff?: boolean
   readonly registry: Registry
   readonly workerId: string
 }
@@ -55,7 +60,7 @@ export function statusOf(stored: StoredConnector, sources: StatusSources): Conne
 function taskState(
   key: string,
   stored: StoredConnector,
-  { view, records, registry }: StatusSources,
+  { view, records, local, cutOff, registry }: StatusSources,
 ): Partial<State> & { state: string } {
   if (!view)
     return { state: 'UNASSIGNED', trace: 'This worker is not in the group, so it cannot tell where the task is' }
@@ -65,8 +70,15 @@ function taskState(
     const reasons = why ? [why, ...missing.map(({ slot, name }) => registry.whyMissing(slot, name))] : []
     return { state: 'UNASSIGNED', trace: reasons.join('\n') || undefined }
   }
-  const status = records.get(key)?.find(({ worker_id }) => worker_id === worker)
+  const own = member === view.memberId ? local?.get(key)?.report : undefined
+  const status = own ?? records.get(key)?.find(({ worker_id }) => worker_id === worker)
   if (status?.revision === undefined) return { state: 'UNASSIGNED', worker_id: worker }
   if (status.revision < stored.revision) return { state: 'RESTARTING', worker_id: worker }
-  return { state: status.state, worker_id: worker, trace: status.trace ?? undefined, version: status.version ?? null }
+  const doubt = cutOff ? 'This worker is cut off from its group, so this may be out of date' : undefined
+  return {
+    state: status.state,
+    worker_id: worker,
+    trace: status.trace ?? doubt,
+    ...('version' in status && { version: status.version }),
+  }
 }

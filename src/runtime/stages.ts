@@ -1,14 +1,14 @@
 import {
   type Closeable,
   ConfigError,
-  type ConnectRecord,
   type Converter,
   type ConverterContext,
   type PluginContext,
   type Transform,
 } from '../api/index.ts'
 import type { PluginIn, Registry } from '../plugins/registry.ts'
-import type { Converters, Plan, Step } from './plan/plan.ts'
+import { openChain } from './chain.ts'
+import type { Converters, Plan } from './plan/plan.ts'
 import { blame } from './refusal.ts'
 
 export interface OpenConverter {
@@ -34,30 +34,8 @@ export async function openStages(
     own(converter)
     return { role, name: plugin.name, converter }
   }
-  const steps = await Promise.all(plan.steps.map((step) => openStep(step, context)))
-  const transform = (input: ConnectRecord): ConnectRecord | null => {
-    let record: ConnectRecord | null = input
-    for (let index = 0; record && index < steps.length; index++) record = steps[index]!(record)
-    return record
-  }
+  const transform = await openChain(plan.steps, context)
   return { key: await open('key'), value: await open('value'), header: await open('header'), transform }
-}
-
-async function openStep(
-  { alias, plugin, settings, predicate, negate }: Step,
-  context: PluginContext,
-): Promise<Transform> {
-  const transform = await plugin.open(settings, context)
-  const applies = await predicate?.plugin.open(predicate.settings, context)
-  return (record) => {
-    try {
-      const result = applies && !applies(record) !== negate ? record : transform(record)
-      if (result !== undefined) return result
-    } catch (error) {
-      throw blame(error, 'TRANSFORMATION', plugin.name, `transform ${alias} failed`)
-    }
-    throw new ConfigError(`The transform ${alias} returned nothing. To drop a record it must return null`)
-  }
 }
 
 function converterContext(registry: Registry, base: PluginContext, role: keyof Converters): ConverterContext {

@@ -1,4 +1,5 @@
 import type { Logger } from '../api/index.ts'
+import type { Lease } from '../kafka/index.ts'
 
 /** A shorter hiccup is not worth a status record. */
 const SHOW_AFTER_MS = 500
@@ -44,6 +45,12 @@ export class Stalls {
       clearTimeout(timer)
       if (late) this.set(what)
     }
+  }
+
+  /** Waits until the lease is held again, or the signal aborts. */
+  untilHeld(lease: Lease, signal: AbortSignal): Promise<void> {
+    const reason = "Kafka is not answering this task's heartbeats, so it starts no writes"
+    return this.during('lease', reason, 0, lease.whenHeld(signal))
   }
 
   clear(): void {

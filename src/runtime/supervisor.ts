@@ -89,7 +89,7 @@ export class Supervisor {
     const { turn } = this
     const [before, now] = await Promise.all([this.fingerprint, this.host.planner.fingerprint(this.goal.config)])
     if (now === undefined || now === before || turn.signal.aborted) return
-    this.log.info('A value from a config provider has changed')
+    this.log.info('A value from a config provider, or a key file, has changed')
     this.restart()
   }
 
@@ -110,8 +110,8 @@ export class Supervisor {
     const { config } = this.goal
     this.fingerprint = planner.fingerprint(config)
     const provided = [config, planner.worker.written]
-      .flatMap(Object.values<string>)
-      .some((value) => value.includes('${'))
+      .flatMap((each) => Object.entries(each))
+      .some(([key, value]) => value.includes('${') || key.endsWith('store.location'))
     if (!provided || config['config.action.reload']?.trim().toLowerCase() === 'none') return undefined
     return setInterval(() => void this.reload(), PROVIDER_POLL_MS).unref()
   }

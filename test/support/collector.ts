@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { type SinkRecord, type SourceRecord, type Value, parseJson, stringifyJson } from '../../src/api/index.ts'
+import { onCleanUp } from './cleanup.ts'
 
 /** The `plugin.path` that holds test.HttpSinkConnector and test.HttpSourceConnector. */
 export const TEST_PLUGINS = fileURLToPath(new URL('plugins', import.meta.url))
@@ -63,8 +64,9 @@ export async function startCollector(): Promise<Collector> {
     values: () => collector.records.map((record) => record.value),
     async close() {
       server.closeAllConnections()
-      await once(server.close(), 'close')
+      if (server.listening) await once(server.close(), 'close')
     },
   }
+  onCleanUp(() => collector.close())
   return collector
 }

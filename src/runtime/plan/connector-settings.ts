@@ -1,13 +1,10 @@
 import { type Settings, type SettingsDeclaration, compileJavaRegex } from '../../api/index.ts'
 import { splitList } from '../../config/setting-value.ts'
+import { isTopicName } from '../../kafka/index.ts'
 
 export const MAX_TASKS = 1000
 export const MAX_TRANSFORMS = 100
 export const MAX_NAME_LENGTH = 1000
-
-export function isTopicName(name: string): boolean {
-  return /^(?!\.\.?$)[\w.-]{1,249}$/.test(name)
-}
 
 function topicName(name: string): string {
   if (isTopicName(name)) return name

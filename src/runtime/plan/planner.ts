@@ -1,10 +1,11 @@
+import { createHash } from 'node:crypto'
 import { ConfigError, type Problem } from '../../api/index.ts'
-import { planClient } from '../../config/clients/index.ts'
 import { type Scrub, scrubber } from '../../config/secrets.ts'
 import { type Config, errorsOf } from '../../config/settings.ts'
 import { type WorkerConfig, workerSecrets } from '../../config/worker-config.ts'
 import type { Registry } from '../../plugins/registry.ts'
 import { Checker } from './checker.ts'
+import { type ClientPlans, clientProblems, consumerGroup, eachClient, planClients, usedClients } from './clients.ts'
 import { commonSettings, sinkSettings, sourceSettings } from './connector-settings.ts'
 import { planConverters } from './converters.ts'
 import { secretKeys } from './masking.ts'
@@ -24,9 +25,9 @@ export interface Checked {
 interface Resolved {
   readonly config: Config
   readonly worker: Config
-  readonly secrets: string[]
+  readonly clients: ClientPlans
+  readonly scrub: Scrub
   readonly problems: Problem[]
-  readonly fingerprint: string
 }
 
 /** Turns a connector's config into a plan. REST validation and task start both come through here. */
@@ -43,9 +44,10 @@ export class Planner {
     checkLiterals(checker, written)
     checkCommon(checker)
     const plan = await this.plan(checker, resolved)
-    const scrub = scrubber(resolved.secrets)
     const distinct = new Map(checker.problems.map((problem) => [problem.message, problem]))
-    const problems = [...distinct.values()].map((problem) => asWritten(problem, written, resolved.config, scrub))
+    const problems = [...distinct.values()].map((problem) =>
+      asWritten(problem, written, resolved.config, resolved.scrub),
+    )
     return { plan: errorsOf(problems).length === 0 ? plan : undefined, problems }
   }
 
@@ -56,21 +58,25 @@ export class Planner {
     return { plan, problems }
   }
 
-  /** Changes when a value from a provider does. Undefined while a provider fails, as during the swap of a secret. */
+  /** Changes when a provider's value or a key file does. Undefined while a provider fails, as during a swap. */
   async fingerprint(written: Config): Promise<string | undefined> {
-    const { fingerprint, problems } = await this.resolve(written)
-    return errorsOf(problems).length === 0 ? fingerprint : undefined
+    const { config, worker, clients, problems } = await this.resolve(written)
+    if (errorsOf(problems).length > 0) return undefined
+    const forTasks = Object.entries(worker).filter(([key]) => !/^(?:rest|listeners)\./.test(key))
+    const stores = eachClient(clients).map(({ options }) => options.ssl)
+    // A key file that is half written gives no TLS options, and is no reason to stop a task that works.
+    if (eachClient(clients).some((client) => errorsOf(client.problems).some((each) => each !== client.missing)))
+      return undefined
+    return createHash('sha256')
+      .update(JSON.stringify([config, forTasks, stores]))
+      .digest('base64')
   }
 
   /** What is wrong with the defaults that the worker's config gives all connectors. */
   async checkDefaults(): Promise<Problem[]> {
     const checker = new Checker({}, this.registry)
     await planConverters(checker, this.worker.resolved)
-    const clients = [
-      await planClient('consumer', this.worker.resolved),
-      await planClient('producer', this.worker.resolved),
-      await planClient('admin', this.worker.resolved),
-    ]
+    const clients = eachClient(await planClients(this.worker.resolved))
     const hints = clients.flatMap(({ hint }) => (hint ? [{ key: '', message: hint, warning: true }] : []))
     return [...checker.problems, ...clients.flatMap(({ problems }) => problems), ...hints]
   }
@@ -80,21 +86,16 @@ export class Planner {
     const [own, fresh] = await Promise.all([providers.resolve(written), providers.resolve(this.worker.written)])
     const worker = fresh.problems.length === 0 ? fresh.config : this.worker.resolved
     const literals = secretKeys(own.config, this.registry).map((key) => own.config[key]!)
-    const forTasks = Object.entries(worker).filter(([key]) => !/^(?:rest|listeners)\./.test(key))
-    return {
-      config: own.config,
-      worker,
-      secrets: [...own.secrets, ...literals, ...workerSecrets(worker)],
-      problems: own.problems,
-      fingerprint: JSON.stringify([own.config, forTasks]),
-    }
+    const clients = await planClients(worker, own.config)
+    const ofClients = eachClient(clients).flatMap(({ secrets }) => secrets)
+    const secrets = [...own.secrets, ...literals, ...workerSecrets(worker), ...ofClients]
+    return { config: own.config, worker, clients, scrub: scrubber(secrets), problems: own.problems }
   }
 
-  private async plan(checker: Checker, resolved: Resolved): Promise<Plan | undefined> {
-    const { config, worker, secrets } = resolved
-    const type = connectorType(config, this.registry)
+  private async plan(checker: Checker, { config, worker, clients, scrub }: Resolved): Promise<Plan | undefined> {
+    const name = config.name!
     const common = checker.read(commonSettings)
-    const sink = type === 'sink' ? checker.read(sinkSettings) : undefined
+    const sink = connectorType(config, this.registry) === 'sink' ? checker.read(sinkSettings) : undefined
     // A transform may route records to other topics than those that are read.
     if (sink?.topics && !common.transforms?.length) checker.topics = sink.topics
     const connector = await checker.named('connector', 'connector.class', '')
@@ -102,64 +103,29 @@ export class Planner {
     const steps = await planSteps(checker, common)
     if (!connector) return undefined
 
-    checker.problems.push(...strayKeys(config, sections(config, this.registry)))
-    const consumer = await planClient('consumer', worker, config)
-    const producer = await planClient('producer', worker, config)
-    const admin = await planClient('admin', worker, config)
-    for (const client of [consumer, producer, admin]) {
-      // The worker's own warnings were logged when it started.
-      checker.problems.push(...client.problems.filter(({ key, warning }) => !warning || Object.hasOwn(config, key)))
-      secrets.push(...client.secrets)
-    }
-    const { name } = config
-    const base = converters && {
-      name: name!,
-      common,
-      converters,
-      steps,
-      producer: producer.options,
-      admin: admin.options,
-      scrub: scrubber(secrets),
-    }
+    const used = usedClients(clients, sink !== undefined, config)
+    checker.problems.push(
+      ...strayKeys(config, sections(config, this.registry)),
+      ...clientProblems(clients, used, config),
+    )
+    const clientHint = used.find(({ hint }) => hint)?.hint
+    const [producer, admin] = [clients.producer.options, clients.admin.options]
+    const base = converters && { name, common, converters, steps, scrub, producer, admin, clientHint }
     const { plugin, settings } = connector
-
     if (plugin.kind === 'source') {
       const source = checker.read(sourceSettings)
       checkSource(checker, source)
-      const topicSpec = planTopicCreation(checker, source['topic.creation.groups'] ?? [])
-      const creation = this.worker.settings['topic.creation.enable'] ? { topicSpec } : {}
-      return (
-        base && {
-          ...base,
-          ...creation,
-          type: 'source',
-          connector: { plugin, settings },
-          source,
-          clientHint: producer.hint,
-        }
-      )
+      const creation = planTopicCreation(checker, source['topic.creation.groups'] ?? [])
+      const topicSpec = this.worker.settings['topic.creation.enable'] ? creation : undefined
+      return base && { ...base, type: 'source', connector: { plugin, settings }, source, topicSpec }
     }
+    const consumer = { ...clients.consumer.options, group: consumerGroup(name, clients) }
     checkSink(checker, sink!)
-    const group = consumerGroup(name!, consumer.options)
-    if (group === this.worker.settings['group.id']) {
-      checker.refuse('name', `The sink's consumer group ${group} may not be the workers' own group.id`)
+    if (consumer.group === this.worker.settings['group.id']) {
+      checker.refuse('name', `The sink's consumer group ${consumer.group} may not be the workers' own group.id`)
     }
-    const clientHint = consumer.hint ?? producer.hint ?? admin.hint
-    return (
-      base && {
-        ...base,
-        type: 'sink',
-        connector: { plugin, settings },
-        sink: sink!,
-        consumer: { ...consumer.options, group },
-        clientHint,
-      }
-    )
+    return base && { ...base, type: 'sink', connector: { plugin, settings }, sink: sink!, consumer }
   }
-}
-
-export function consumerGroup(connector: string, consumer: { group?: string }): string {
-  return consumer.group ?? `connect-${connector}`
 }
 
 export function invalidConfig(problems: readonly Problem[]): ConfigError {

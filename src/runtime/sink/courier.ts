@@ -8,20 +8,14 @@ import {
   errorMessage,
   pause,
 } from '../../api/index.ts'
-import type { Lease } from '../../kafka/index.ts'
 import type { Outcome } from '../../metrics/task-stats.ts'
-import type { RateLimit } from '../rate-limit.ts'
 import type { TaskScope } from '../task.ts'
-import { Throttle } from './throttle.ts'
+import { Throttle, type ThrottleOptions } from './throttle.ts'
 
 const REPEATS_AFTER_UNKNOWN = 3
 const SLOW_WRITE_MS = 5000
 
-export interface CourierOptions extends Pick<TaskScope, 'stats' | 'stalls' | 'log'> {
-  readonly lease: Lease
-  readonly rate: RateLimit
-  readonly longestWaitMs: number
-}
+export type CourierOptions = ThrottleOptions & Pick<TaskScope, 'stats' | 'log'>
 
 export type Result = 'stored' | 'given up' | { readonly refused: unknown }
 
@@ -39,7 +33,7 @@ export class Courier {
     private readonly options: CourierOptions,
   ) {
     setMaxListeners(0, this.givingUp.signal, this.cutting.signal)
-    this.throttle = new Throttle(inFlight, options.longestWaitMs, options.rate, options.lease, this.givingUp.signal)
+    this.throttle = new Throttle(inFlight, options, this.givingUp.signal)
   }
 
   /** Starts no more attempts. */

@@ -1,7 +1,15 @@
 import { backoffMs, pause } from '../../api/index.ts'
 import type { Lease } from '../../kafka/index.ts'
 import type { RateLimit } from '../rate-limit.ts'
+import type { Stalls } from '../stalls.ts'
 import { Fifo } from '../fifo.ts'
+
+export interface ThrottleOptions {
+  readonly lease: Lease
+  readonly rate: RateLimit
+  readonly stalls: Stalls
+  readonly longestWaitMs: number
+}
 
 /**
  * Lets writes through to the target. When it pushes back, all writes share one growing wait and fewer go at once;
@@ -19,9 +27,7 @@ export class Throttle {
 
   constructor(
     private readonly most: number,
-    private readonly longestWaitMs: number,
-    private readonly rate: RateLimit,
-    private readonly lease: Lease,
+    private readonly options: ThrottleOptions,
     private readonly givenUp: AbortSignal,
   ) {
     this.limit = most
@@ -41,7 +47,7 @@ export class Throttle {
     if (round === this.round && pushedBack) {
       this.round++
       this.limit = ++this.failedRounds === 1 ? Math.ceil(this.limit / 2) : 1
-      this.opensAt = performance.now() + backoffMs(this.failedRounds, 50, Math.max(50, this.longestWaitMs))
+      this.opensAt = performance.now() + backoffMs(this.failedRounds, 50, Math.max(50, this.options.longestWaitMs))
     } else if (!pushedBack) {
       this.failedRounds = 0
       this.limit = Math.min(this.most, this.limit + 1)
@@ -50,13 +56,14 @@ export class Throttle {
   }
 
   private admit(): void {
+    const { rate, lease, stalls } = this.options
     while (this.givenUp.aborted && this.waiting.size > 0) this.waiting.shift()!.resolve(undefined)
     while (this.waiting.size > 0 && this.active < this.limit && !this.sleeping) {
-      const waitMs = Math.max(this.opensAt - performance.now(), this.rate.waitMs)
+      const waitMs = Math.max(this.opensAt - performance.now(), rate.waitMs)
       if (waitMs > 0) return void this.sleep(pause(waitMs, this.givenUp))
-      if (!this.lease.held) return void this.sleep(this.lease.whenHeld(this.givenUp))
+      if (!lease.held) return void this.sleep(stalls.untilHeld(lease, this.givenUp))
       const { count, resolve } = this.waiting.shift()!
-      this.rate.take(count)
+      rate.take(count)
       this.active++
       resolve(this.round)
     }

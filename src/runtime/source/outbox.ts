@@ -47,7 +47,7 @@ export class Outbox {
       this.records < MOST_RECORDS_IN_FLIGHT && this.bytes < MOST_BYTES_IN_FLIGHT && this.queued < rate.burst
     if (this.slice.over) await this.slice.renew()
     await this.changes.until(hasRoom, this.ending)
-    if (!scope.host.lease.held) await scope.host.lease.whenHeld(this.ending)
+    if (!scope.host.lease.held) await scope.stalls.untilHeld(scope.host.lease, this.ending)
   }
 
   async send(record: SourceRecord): Promise<void> {
@@ -101,7 +101,7 @@ export class Outbox {
       if (outgoing && topics) await topics.ensure(outgoing.topic)
       if (rate.waitMs > 0) await pause(rate.waitMs, this.ending)
       rate.take(1)
-      if (!scope.host.lease.held) await scope.host.lease.whenHeld(scope.closed)
+      if (!scope.host.lease.held) await scope.stalls.untilHeld(scope.host.lease, scope.closed)
       if (!outgoing || scope.closed.aborted) throw new Error('The task has stopped')
       return { stored: this.store(outgoing) }
     } finally {

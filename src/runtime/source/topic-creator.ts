@@ -1,6 +1,5 @@
-import { type Admin, type TopicSpec, createAdmin } from '../../kafka/index.ts'
+import { type Admin, type TopicSpec, createAdmin, isTopicName } from '../../kafka/index.ts'
 import { taskClient } from '../clients.ts'
-import { isTopicName } from '../plan/connector-settings.ts'
 import type { SourcePlan } from '../plan/plan.ts'
 import { retrying } from '../retry.ts'
 import type { TaskScope } from '../task.ts'

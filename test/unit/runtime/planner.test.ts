@@ -1,0 +1,135 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { loadWorkerConfig } from '../../../src/config/worker-config.ts'
+import { loadPlugins } from '../../../src/plugins/load.ts'
+import { masked, unmasked } from '../../../src/runtime/plan/masking.ts'
+import { Planner } from '../../../src/runtime/plan/planner.ts'
+import { tempDir } from '../../support/cleanup.ts'
+
+const { registry } = await loadPlugins()
+const worker = {
+  'bootstrap.servers': '127.0.0.1:1',
+  'group.id': 'connect-workers',
+  'config.providers': 'file',
+  'config.providers.file.class': 'org.apache.kafka.common.config.provider.FileConfigProvider',
+}
+const sink = {
+  name: 'a',
+  'connector.class': 'GorseSink',
+  topics: 'feedback',
+  'gorse.endpoint': 'http://127.0.0.1:1',
+  'gorse.api.key': 'hunter2',
+}
+const source = { name: 'a', 'connector.class': 'zeebesource' }
+
+const check = async (config, more = {}) =>
+  new Planner(await loadWorkerConfig(undefined, {}, { ...worker, ...more }), registry).check(config)
+
+test.each([
+  [{ topics: '' }, 'Must configure one of topics or topics.regex'],
+  [{ 'topics.regex': 'f.*' }, 'mutually exclusive'],
+  [{ topics: 'feedback,feedback' }, 'listed twice'],
+  [{ topics: 'user feedback' }, 'is not a topic name'],
+  [
+    { topics: '', 'topics.regex': 'ship.*', 'errors.deadletterqueue.topic.name': 'ship-dlq' },
+    'may not be among those read',
+  ],
+  [{ name: 'workers' }, "may not be the workers' own group.id"],
+  [{ name: 'a\nb' }, 'control characters'],
+  [{ 'tasks.max': '1001' }, 'must be <= 1000'],
+  [{ 'connector.class': 'com.example.Jdbc' }, 'Failed to find any class that implements Connector'],
+  [{ 'value.converter': 'JsonConvertor' }, 'Did you mean JsonConverter?'],
+  [{ transforms: 'x' }, 'Missing required configuration "transforms.x.type"'],
+  [{ transforms: 'x', 'transforms.x.type': 'Filter', 'transforms.x.predicate': 'p' }, 'not listed in predicates'],
+  [{ transforms: 'x', 'transforms.x.type': 'RegexRouter', 'transforms.x.regex': 'a' }, 'transforms.x.replacement'],
+])('%j is refused', async (change, message) => {
+  const { plan, problems } = await check({ ...sink, ...change })
+  expect([plan, problems]).toEqual([
+    undefined,
+    [{ key: expect.any(String), message: expect.stringContaining(message) }],
+  ])
+})
+
+test('a source that requires exactly-once delivery is refused by name', async () => {
+  expect((await check({ ...source, 'exactly.once.support': 'required' })).problems).toMatchObject([
+    { key: 'exactly.once.support' },
+  ])
+})
+
+test.each([
+  ['gorse.batch.sise', 'Did you mean gorse.batch.size?'],
+  ['errors.tolerence', 'Did you mean errors.tolerance?'],
+  ['max.poll.interval.ms', 'consumer.override.max.poll.interval.ms'],
+  ['value.converter.schemas.enable', 'only if this config sets value.converter too'],
+  ['transforms.x.type', 'x is not listed in transforms'],
+])('%s gets a warning', async (key, message) => {
+  const { plan, problems } = await check({ ...sink, [key]: 'true' })
+  expect([plan?.name, problems]).toEqual(['a', [{ key, warning: true, message: expect.stringContaining(message) }]])
+})
+
+test('a converter takes all its settings from the level that names it', async () => {
+  const schemas = async (config, more) =>
+    (await check({ ...sink, ...config }, more)).plan!.converters.value.settings['schemas.enable']
+  const named = { 'value.converter': 'JsonConverter' }
+  const off = { ...named, 'value.converter.schemas.enable': 'false' }
+  expect([await schemas({}, {}), await schemas({}, named), await schemas({}, off), await schemas(named, off)]).toEqual([
+    false,
+    true,
+    false,
+    true,
+  ])
+})
+
+test('the first topic creation group that fits wins, and inherits from the default', async () => {
+  const { plan } = await check({
+    ...source,
+    'topic.creation.groups': 'big',
+    'topic.creation.default.partitions': '2',
+    'topic.creation.default.replication.factor': '1',
+    'topic.creation.big.include': 'big.*',
+    'topic.creation.big.exclude': '.*not',
+    'topic.creation.big.partitions': '9',
+    'topic.creation.big.cleanup.policy': 'compact',
+  })
+  expect(['big1', 'big-not'].map((topic) => plan?.type === 'source' && plan.topicSpec!(topic))).toEqual([
+    { name: 'big1', partitions: 9, replicationFactor: 1, config: { 'cleanup.policy': 'compact' } },
+    { name: 'big-not', partitions: 2, replicationFactor: 1, config: {} },
+  ])
+})
+
+test('promise 7: a problem shows the placeholder, not what it stood for', async () => {
+  const file = join(tempDir(), 'secrets.properties')
+  writeFileSync(file, 'size=hunter3')
+  const { problems } = await check({ ...sink, 'gorse.batch.size': `\${file:${file}:size}` })
+  expect(problems[0]!.message).toBe(
+    `Invalid value \${file:${file}:size} for configuration gorse.batch.size: must be a whole number`,
+  )
+})
+
+describe('promise 7: masking', () => {
+  const shown = masked(sink, registry)
+
+  test('literal secrets are hidden, also under keys that no plugin declares', () => {
+    const more = { 'gorse.apikey': 'x', 'db.url': 'pg://u:pw@h/d', 'gorse.api.key': '${file:/f:k}' }
+    expect(shown).toEqual({ ...sink, 'gorse.api.key': '[hidden]' })
+    expect(masked({ ...sink, ...more }, registry)).toEqual({
+      ...sink,
+      ...more,
+      'gorse.apikey': '[hidden]',
+      'db.url': '[hidden]',
+    })
+  })
+
+  test('sending [hidden] back keeps the secret, but never for another address', () => {
+    expect(unmasked({ ...shown, 'tasks.max': '2' }, sink, registry)).toEqual({
+      config: { ...sink, 'tasks.max': '2' },
+      problems: [],
+    })
+    const moved = unmasked({ ...shown, 'gorse.endpoint': 'http://127.0.0.1:2' }, sink, registry)
+    expect([moved.config['gorse.api.key'], moved.problems[0]!.message]).toEqual([
+      '[hidden]',
+      expect.stringContaining('gorse.endpoint has changed'),
+    ])
+    expect(unmasked(shown, undefined, registry).problems[0]!.message).toContain('no value is stored')
+  })
+})
