@@ -7,8 +7,8 @@ export default defineSink({
   doc: 'Writes users, items and feedback to the Gorse recommender.',
   settings,
   check: checkSettings,
-  async open(values) {
+  async open(values, { log }) {
     const { openSink } = await import('./sink.ts')
-    return openSink(values)
+    return openSink(values, log)
   },
 })

@@ -1,12 +1,13 @@
-import { type Sink, loadTls } from '../../api/index.ts'
-import { type Call, GorseClient } from './client.ts'
+import { type Logger, type Sink, loadTls } from '../../api/index.ts'
+import { type Answer, type Call, GorseClient, type NoAnswer } from './client.ts'
+import { deadlockGuard } from './deadlock-guard.ts'
 import { ENTITIES } from './entity.ts'
 import { type Feedback, type GorseEntry, type Row, addFeedback, feedbackJson, isRemoval } from './entries.ts'
 import { failureOf } from './failures.ts'
 import { recordMapper } from './mapping.ts'
 import { type GorseSettings, MAX_BATCH_SIZE } from './settings.ts'
 
-export async function openSink(settings: GorseSettings): Promise<Sink<GorseEntry>> {
+export async function openSink(settings: GorseSettings, log: Logger): Promise<Sink<GorseEntry>> {
   const apiKey = settings['gorse.api.key']
   const adding = settings['gorse.feedback.mode'] === 'add'
   const client = new GorseClient({
@@ -20,8 +21,15 @@ export async function openSink(settings: GorseSettings): Promise<Sink<GorseEntry
     }),
   })
 
-  const failure = (call: Write, outcome: Outcome): Error | undefined =>
+  const failure = (call: Write, outcome: Answer | NoAnswer): Error | undefined =>
     failureOf(outcome, { label: `${call.method} ${client.base}${call.path}`, adds: call.adds ?? false, apiKey })
+  const store = async (entries: readonly GorseEntry[], signal: AbortSignal): Promise<void> => {
+    for (const call of callsFor(entries, adding)) {
+      const error = failure(call, await client.send(call, signal))
+      if (error) throw error
+    }
+  }
+  const guarded = deadlockGuard(log)
 
   return {
     batch: {
@@ -32,12 +40,7 @@ export async function openSink(settings: GorseSettings): Promise<Sink<GorseEntry
     prepare: recordMapper(settings),
     merge: (earlier, later) =>
       adding && later.group === 'feedback' ? addFeedback(earlier as Feedback, later as Feedback) : later,
-    async write(entries, signal) {
-      for (const call of callsFor(entries, adding)) {
-        const error = failure(call, await client.send(call, signal))
-        if (error) throw error
-      }
-    },
+    write: (entries, signal) => guarded(() => store(entries, signal)),
     async ready(signal) {
       const outcome = await client.send(HEALTH, signal)
       // A proxy may not pass the health route on. Its 404 must not hold writes back for ever.
@@ -46,8 +49,6 @@ export async function openSink(settings: GorseSettings): Promise<Sink<GorseEntry
     close: () => client.close(),
   }
 }
-
-type Outcome = Awaited<ReturnType<GorseClient['send']>>
 
 interface Write extends Call {
   readonly adds?: boolean

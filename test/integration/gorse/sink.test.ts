@@ -34,10 +34,13 @@ describe('validation', () => {
   })
 
   test('a misspelt key gets a warning with the likely one', async () => {
-    const topic = await sinks.topic('feedback', clicks(1))
-    await sinks.run([topic], { ...shared.config, 'gorse.bacth.size': '9', [`topic.${topic}.field.userid`]: 'u' })
-    expect(sinks.worker.logs()).toMatch(/gorse\.bacth\.size.*gorse\.batch\.size/)
-    expect(sinks.worker.logs()).toMatch(/field\.userid.*field\.user_id/)
+    const topic = await sinks.topic('feedback')
+    const misspelt = { 'gorse.bacth.size': '9', [`topic.${topic}.field.userid`]: 'u' }
+    const { body } = await sinks.worker.put(topic, { ...base, topics: topic, ...misspelt })
+    expect(body.warnings).toEqual([
+      expect.stringMatching(/gorse\.bacth\.size.*gorse\.batch\.size/),
+      expect.stringMatching(/field\.userid.*field\.user_id/),
+    ])
   })
 
   test.concurrent('a doubtful topic under topics.regex fails the task, whatever the tolerance', async () => {
@@ -173,6 +176,13 @@ describe('passing faults', () => {
 })
 
 describe('requests', () => {
+  test.concurrent('are not made for a tombstone, which is counted', async () => {
+    const gorse = await startGorseStandIn()
+    const sink = await sinks.create([await sinks.topic('items', [{ key: 'i1', value: null }])], gorse.config)
+    await sink.caughtUp()
+    expect([gorse.requests, await sink.metric('millrace_task_records_ignored_total')]).toEqual([[], 1])
+  })
+
   test.concurrent('hold at most gorse.batch.size rows, four at a time', async () => {
     const gorse = await startGorseStandIn()
     const { wait, open } = gate()

@@ -64,10 +64,18 @@ describe('errors', () => {
     expect(await write()).toBe('stored')
   })
 
+  test('after a deadlock in the database, requests go one at a time', async () => {
+    const { gorse, write } = await setUp({}, { delayMs: 20 })
+    gorse.inject({ status: 500, text: 'pq: deadlock detected (40P01)', times: 1 })
+    expect(await write()).toMatch(/^outcome-unknown/)
+    expect(await Promise.all([write(), write(), write()])).toEqual(['stored', 'stored', 'stored'])
+    expect(gorse.peakInFlight).toBe(1)
+  })
+
   test('a request has a deadline', async () => {
-    const { gorse, write } = await setUp({ 'gorse.request.timeout.ms': '300' })
+    const { gorse, write } = await setUp({ 'gorse.request.timeout.ms': '800' })
     gorse.inject({ wait: never })
-    expect(await write()).toMatch(/^outcome-unknown: .*no answer within 300 ms/)
+    expect(await write()).toMatch(/^outcome-unknown: .*no answer within 800 ms/)
   })
 
   test('a request can be cancelled', async () => {
