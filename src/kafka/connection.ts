@@ -1,7 +1,7 @@
 import net from 'node:net'
 import tls from 'node:tls'
 import { ConfigError, errorKind, errorMessage, RetriableError } from '../api/index.ts'
-import { Code } from './errors.ts'
+import { Code, HandshakeError } from './errors.ts'
 import { createTransport } from './kafkajs.ts'
 import type { Exchange, Transport, TransportLogger } from './kafkajs.ts'
 import { ApiVersions } from './messages.ts'
@@ -138,7 +138,7 @@ export class Connection {
       }
       const offered = answer.enabledMechanisms?.join(', ') || 'no SASL mechanism'
       const reason = answer.errorMessage || challenge || `this listener offers ${offered}`
-      const refusal = new ConfigError(`Kafka at ${this.#address} refused the ${mechanism} login: ${reason}`)
+      const refusal = new HandshakeError(`Kafka at ${this.#address} refused the ${mechanism} login: ${reason}`)
       this.close(refusal)
       throw refusal
     }
@@ -177,7 +177,7 @@ export class Connection {
     const { code = '', reason = errorMessage(cause) } = cause as { code?: string; reason?: string }
     const advice = TLS_REFUSALS.find(([pattern]) => pattern.test(code))?.[1]
     if (advice)
-      return this.close(new ConfigError(`TLS with Kafka at ${this.#address} failed: ${reason}. Check ${advice}`))
+      return this.close(new HandshakeError(`TLS with Kafka at ${this.#address} failed: ${reason}. Check ${advice}`))
     this.close(new RetriableError(`Cannot reach Kafka at ${this.#address}: ${reason}${this.#hint()}`))
   }
 

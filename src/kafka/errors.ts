@@ -35,8 +35,10 @@ export const Code = {
 
 // Too large (twice), a timestamp out of bounds, and a record that the topic refuses.
 const RECORD = new Set([10, 18, 32, 87])
-// Bad names, timeouts and topic settings; ACLs, policies and limits; unsupported features.
-const CONFIG = new Set([12, 17, 23, 24, 26, 28, 29, 30, 31, 35, 37, 38, 39, 40, 42, 43, 44, 50, 53, 76, 81])
+// No ACL for a topic, a group, the cluster or a transactional id.
+const FORBIDDEN = [29, 30, 31, 53]
+// Bad names, timeouts and topic settings; policies and limits; unsupported features.
+const CONFIG = new Set([...FORBIDDEN, 12, 17, 23, 24, 26, 28, 35, 37, 38, 39, 40, 42, 43, 44, 50, 76, 81])
 // Those that pass with time, although kafkajs does not list them so.
 const RETRIABLE = new Set([8, 9, 51, 89, 100, 103])
 
@@ -58,7 +60,16 @@ export function check(code: number, subject: string, detail?: string): void {
 }
 
 export function hasCode(error: unknown, ...codes: number[]): boolean {
-  return codes.includes((error as { brokerCode: number }).brokerCode)
+  const code = (error as { brokerCode?: number } | undefined)?.brokerCode
+  return code !== undefined && codes.includes(code)
+}
+
+/** The broker refused our login or certificate, or we refused the broker's. */
+export class HandshakeError extends ConfigError {}
+
+/** Whether an ACL, a login or TLS was refused, which can be put right without a change of config. */
+export function isAccessDenied(error: unknown): boolean {
+  return error instanceof HandshakeError || hasCode(error, ...FORBIDDEN)
 }
 
 export function isRetriable(error: unknown): boolean {

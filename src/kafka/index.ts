@@ -7,6 +7,7 @@ import { KafkaLogReader } from './log-reader.ts'
 import { KafkaProducer } from './producer.ts'
 import type * as Kafka from './types.ts'
 
+export { isAccessDenied } from './errors.ts'
 export { isTopicName } from './topics.ts'
 export type * from './types.ts'
 

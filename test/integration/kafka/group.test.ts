@@ -63,10 +63,10 @@ test('a group of another protocol is refused', async () => {
 
 test.concurrent('the lease outlasts a join that waits for longer than the session', async () => {
   const group = uniqueName('group')
-  const [waiter, slow] = [clients.member(group, { sessionTimeoutMs: 1500 }), clients.member(group)]
+  const [waiter, slow] = [clients.member(group, { sessionTimeoutMs: 2500 }), clients.member(group)]
   const [before] = await pair(waiter, slow)
   const joining = waiter.join()
-  await sleep(1600)
+  await sleep(2600)
   await eventually(() => expect(waiter.lease.held).toBe(true))
   await slow.join()
   expect((await joining).memberId).toBe(before.memberId)
@@ -77,7 +77,7 @@ test.concurrent('a cut-off member loses its lease before its place, and comes ba
   let evictions = 0
   const cutOff = clients.member(group, {
     brokers: [detour.address],
-    sessionTimeoutMs: 1500,
+    sessionTimeoutMs: 2500,
     onEvicted: () => evictions++,
   })
   const other = clients.member(group)

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import kafkajs from 'kafkajs'
-import type { ClientOptions } from '../../../src/kafka/index.ts'
+import { type ClientOptions, isAccessDenied } from '../../../src/kafka/index.ts'
 import { startTestBroker } from '../../support/broker.ts'
 import { type Certificates, createCertificates } from '../../support/certificates.ts'
 import { TestKafka, uniqueName } from '../../support/kafka.ts'
@@ -121,6 +121,16 @@ test.concurrent("promise 7: a refused login comes in the broker's words, without
     expect.stringMatching(/^config: .*OAUTHBEARER login: .*invalid_token/),
   ])
   expect([...outcomes, ...logged].join()).not.toContain('marker')
+})
+
+test.concurrent('refused access is told apart from a wrong setting', async () => {
+  const attempts = [
+    clusterId({ brokers: [tls], ssl: {} }),
+    clusterId({ brokers: [sasl], sasl: { ...login, password: 'wrong' } }),
+    guest().admin().groupOffsets('closed'),
+    clients.topic(1, { nonsense: '1' }),
+  ]
+  expect(await Promise.all(attempts.map((attempt) => attempt.catch(isAccessDenied)))).toEqual([true, true, true, false])
 })
 
 test.concurrent('a bearer token logs in', async () => {
