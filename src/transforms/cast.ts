@@ -1,8 +1,8 @@
-import { Logical, RecordError, type Schema } from '../api/index.ts'
+import { Logical, type Schema } from '../api/index.ts'
 import { FIELD_SETTINGS, SettingError, defineSided, nonEmpty, pathIn } from './define.ts'
 import { planEdits } from './edit-plan.ts'
 import { Edits } from './edits.ts'
-import { type Plan, rewrite } from './plan.ts'
+import { type Plan, rebuild } from './plan.ts'
 import { SCALAR_TYPES, type ScalarType, converterTo } from './scalars.ts'
 
 export const cast = defineSided({
@@ -28,14 +28,13 @@ export const cast = defineSided({
       const path = colon < 0 ? [] : pathIn(settings, 'spec', entry.slice(0, colon).trim())
       edits.at(path).change = (schema) => planCast(type, schema, colon < 0)
     }
-    return rewrite(side, (schema) => planEdits(edits, schema, settings['replace.null.with.default']))
+    return rebuild(side, (schema) => planEdits(edits, schema, settings['replace.null.with.default']))
   },
 })
 
 function planCast(type: ScalarType, from: Schema | undefined, whole: boolean): Plan {
   const apply = converterTo(type, from)
   if (!from) return { apply }
-  if (['struct', 'array', 'map'].includes(from.type)) throw new RecordError(`Cannot turn ${from.type} into ${type}`)
   const fallback = from.default ?? null
   // A logical type's name would make the new value be read as the old type.
   const named = whole && !Object.values<string | undefined>(Logical).includes(from.name)

@@ -1,17 +1,8 @@
-import {
-  type ConnectRecord,
-  type Field,
-  RecordError,
-  type Schema,
-  type Value,
-  type ValueObject,
-  errorMessage,
-  getMember,
-  setMember,
-} from '../api/index.ts'
+import { type Field, RecordError, type Schema, type Value, errorMessage } from '../api/index.ts'
+import { type Update, objectEditor } from './edit-object.ts'
 import type { Edits, Insert } from './edits.ts'
 import type { Plan } from './plan.ts'
-import { clash, requireFields, requireObject, withFields } from './structs.ts'
+import { requireFields, withFields } from './structs.ts'
 
 /** Plans a tree of edits. With `defaults`, null fields of the structs it passes through take their schemas' defaults. */
 export function planEdits(edits: Edits, schema: Schema | undefined, defaults: boolean): Plan {
@@ -55,42 +46,27 @@ function reachesInside(edits: Edits | undefined): edits is Edits {
   return edits !== undefined && (edits.change !== undefined || edits.inner.size > 0)
 }
 
-interface Slot extends Field {
-  /** The field's old name; undefined if it is new. */
-  readonly from: string | undefined
-  readonly fallback: Value
-  readonly apply: Plan['apply'] | undefined
-}
-
 function planStruct(edits: Edits, schema: Schema, defaults: boolean): Plan {
-  const fields = requireFields(schema, edits.path)
-  const slots: Slot[] = []
-  for (const { name, schema: old } of fields) {
-    const member = edits.inner.get(name)
+  const old = requireFields(schema, edits.path)
+  const fields: Field[] = []
+  const updates: Update[] = []
+  for (const { name: from, schema: type } of old) {
+    const member = edits.inner.get(from)
     if (!edits.keeps(member)) continue
-    const plan = reachesInside(member) ? planEdits(member, old, defaults) : undefined
-    const fallback = defaults ? (old.default ?? null) : null
-    slots.push({ name: member?.rename ?? name, schema: plan?.schema ?? old, from: name, fallback, apply: plan?.apply })
+    const to = member?.rename ?? from
+    const plan = reachesInside(member) ? planEdits(member, type, defaults) : undefined
+    const fallback = defaults ? (type.default ?? null) : null
+    fields.push({ name: to, schema: plan?.schema ?? type })
+    if (plan) updates.push({ from, to, next: (value, record) => plan.apply(value ?? fallback, record) })
+    else if (fallback !== null) updates.push({ from, to, next: (value) => value ?? fallback })
   }
   for (const [name, member] of edits.inner) {
-    if (!member.insert && (!member.inserts() || fields.some((field) => field.name === name))) continue
+    if (!member.insert && (!member.inserts() || old.some((field) => field.name === name))) continue
     const plan = member.insert ? planInsert(name, member.insert) : planStruct(member, { type: 'struct' }, defaults)
-    slots.push({ name, schema: plan.schema!, from: undefined, fallback: {}, apply: plan.apply })
+    fields.push({ name, schema: plan.schema! })
+    updates.push({ from: name, to: name, next: (_, record) => plan.apply({}, record) })
   }
-  const changed = withFields(
-    schema,
-    slots.map(({ name, schema }) => ({ name, schema })),
-  )
-  return withDefault(edits, changed, (value, record) => {
-    if (value === null) return null
-    const struct = requireObject(value, edits.path)
-    const result: ValueObject = {}
-    for (const { name, from, fallback, apply } of slots) {
-      const member = from === undefined ? fallback : (getMember(struct, from) ?? fallback)
-      setMember(result, name, apply === undefined ? member : apply(member, record))
-    }
-    return result
-  })
+  return withDefault(edits, withFields(schema, fields), objectEditor(edits, updates))
 }
 
 function planInsert(name: string, insert: Insert): Plan {
@@ -105,48 +81,22 @@ function planInsert(name: string, insert: Insert): Plan {
 }
 
 function planSchemaless(edits: Edits): Plan {
-  const members = [...edits.inner].map(([name, member]) => ({
-    name,
-    member,
-    apply: reachesInside(member) ? planEdits(member, undefined, false).apply : undefined,
-    creates: member.inserts(),
-  }))
-  const reshapes = edits.selective || members.some(({ member }) => member.drop || member.rename !== undefined)
-  const steps = members.filter(({ member, apply }) => edits.keeps(member) && (apply || member.insert))
-
-  const apply = (value: Value, record?: ConnectRecord): Value => {
-    if (value === null) return null
-    if (edits.path.length > 0 && Array.isArray(value)) return value.map((element) => apply(element, record))
-    const object = requireObject(value, edits.path)
-    const result = reshapes ? reshape(object, edits) : copy(object)
-    for (const { name, member, apply: inside, creates } of steps) {
-      const old = getMember(object, name)
-      // As in Java, a missing field that is to be changed becomes null.
-      if (old === undefined && !creates && !member.change) continue
-      const next = member.insert ? member.insert.read(record!, false) : inside!(old ?? (creates ? {} : null), record)
-      if (next !== undefined) setMember(result, member.rename ?? name, next)
-    }
-    return result
-  }
+  const updates = [...edits.inner]
+    .filter(([, member]) => edits.keeps(member) && (member.insert || reachesInside(member)))
+    .map(([from, member]) => ({ from, to: member.rename ?? from, next: schemalessUpdate(member) }))
+  const edit = objectEditor(edits, updates)
+  if (edits.path.length === 0) return { apply: edit }
+  const apply: Plan['apply'] = (value, record) =>
+    Array.isArray(value) ? value.map((element) => apply(element, record)) : edit(value, record)
   return { apply }
 }
 
-function copy(object: ValueObject): ValueObject {
-  const result: ValueObject = {}
-  for (const name in object) setMember(result, name, object[name]!)
-  return result
-}
-
-function reshape(object: ValueObject, edits: Edits): ValueObject {
-  const result: ValueObject = {}
-  let renamed = false
-  for (const from in object) {
-    const member = edits.inner.get(from)
-    if (!edits.keeps(member)) continue
-    const name = member?.rename ?? from
-    renamed ||= name !== from
-    if (renamed && Object.hasOwn(result, name)) throw clash(name)
-    setMember(result, name, object[from]!)
-  }
-  return result
+function schemalessUpdate(edits: Edits): Update['next'] {
+  const { insert } = edits
+  if (insert) return (_, record) => insert.read(record!, false)
+  const { apply } = planEdits(edits, undefined, false)
+  // As in Java, a missing field that is to be changed becomes null.
+  if (edits.change) return (value) => apply(value ?? null)
+  if (edits.inserts()) return (value, record) => apply(value ?? {}, record)
+  return (value) => (value === undefined ? undefined : apply(value))
 }

@@ -9,7 +9,8 @@ import {
   setMember,
 } from '../api/index.ts'
 import { defineSided } from './define.ts'
-import { type Plan, rewrite } from './plan.ts'
+import { type Plan, rebuild } from './plan.ts'
+import { shapeKeeper } from './shapes.ts'
 import { clash, requireFields, requireObject, required, withFields } from './structs.ts'
 
 /** Every leaf repeats the names above it, so without a limit a small record could fill the memory. */
@@ -29,21 +30,37 @@ export const flatten = defineSided({
       if (joined.length <= MAX_NAME_LENGTH) return joined
       throw new RecordError(`A flattened name would be longer than ${MAX_NAME_LENGTH} characters`)
     }
-    return rewrite(side, (schema) =>
-      schema ? planStruct(schema, join) : { apply: (value) => lift(requireObject(value), '', {}, join) },
-    )
+    return rebuild(side, (schema) => (schema ? planStruct(schema, join) : planSchemaless(join)))
   },
 })
 
-function lift(object: ValueObject, prefix: string, into: ValueObject, join: Join): ValueObject {
-  for (const member in object) {
-    const name = join(prefix, member)
-    const value = object[member]!
-    if (isObject(value)) lift(value, name, into, join)
-    else if (Object.hasOwn(into, name)) throw clash(name)
-    else setMember(into, name, value)
+function planSchemaless(join: Join): Plan {
+  const keepShape = shapeKeeper()
+  /** Gives the number of leaves. */
+  const lift = (object: ValueObject, prefix: string, into: ValueObject, careful: boolean): number => {
+    let count = 0
+    for (const member in object) {
+      const name = join(prefix, member)
+      const value = object[member]!
+      if (isObject(value)) {
+        count += lift(value, name, into, careful)
+        continue
+      }
+      if (careful && Object.hasOwn(into, name)) throw clash(name)
+      setMember(into, name, value)
+      count++
+    }
+    return count
   }
-  return into
+  return {
+    apply(value) {
+      const object = requireObject(value)
+      const flat: ValueObject = {}
+      // Counting is cheaper than looking each name up, which is left for when one has gone missing.
+      if (lift(object, '', flat, false) !== Object.keys(flat).length) lift(object, '', {}, true)
+      return keepShape(flat)
+    },
+  }
 }
 
 function planStruct(root: Schema, join: Join): Plan {
@@ -71,12 +88,13 @@ function planStruct(root: Schema, join: Join): Plan {
   }
 
   const fill = planLevel(root, '')
+  const keepShape = shapeKeeper()
   return required({
     schema: withFields(root, leaves),
     apply(value) {
       const flat: ValueObject = {}
       fill(value, flat)
-      return flat
+      return keepShape(flat)
     },
   })
 }

@@ -2,7 +2,7 @@ import { ConfigError, type ConnectRecord, Logical } from '../api/index.ts'
 import { FIELD_SETTINGS, SettingError, defineSided, pathIn } from './define.ts'
 import { planEdits } from './edit-plan.ts'
 import { Edits, type Insert } from './edits.ts'
-import { rewrite } from './plan.ts'
+import { rebuild } from './plan.ts'
 import { required } from './structs.ts'
 
 const SETTINGS = {
@@ -47,7 +47,7 @@ export const insertField = defineSided({
       edits.at(path).insert = { schema: { ...schema, optional: !field.endsWith('!') }, read }
     }
     if (!edits.inserts()) throw new SettingError('static.field', `set one of ${Object.keys(inserts).join(', ')}`)
-    return rewrite(side, (schema) => required(planEdits(edits, schema, settings['replace.null.with.default'])))
+    return rebuild(side, (schema) => required(planEdits(edits, schema, settings['replace.null.with.default'])))
   },
 })
 

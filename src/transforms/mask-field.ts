@@ -15,7 +15,7 @@ import { FIELD_SETTINGS, defineSided, nonEmpty, pathIn } from './define.ts'
 import { planEdits } from './edit-plan.ts'
 import { Edits } from './edits.ts'
 import { refuseMissedPaths } from './missed-path.ts'
-import { type Plan, type Planner, rewrite } from './plan.ts'
+import { type Plan, type Planner, rebuild } from './plan.ts'
 import { type ScalarType, converterTo } from './scalars.ts'
 
 export const maskField = defineSided({
@@ -34,7 +34,7 @@ export const maskField = defineSided({
       schema,
       apply: planEdits(edits, schema, settings['replace.null.with.default']).apply,
     })
-    return rewrite(side, refuseMissedPaths(paths, settings['field.syntax.version'], planner))
+    return rebuild(side, refuseMissedPaths(paths, settings['field.syntax.version'], planner))
   },
 })
 

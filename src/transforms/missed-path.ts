@@ -13,9 +13,9 @@ export function refuseMissedPaths(paths: readonly FieldPath[], syntax: string, p
     const plan = planner(schema)
     return {
       schema: plan.schema,
-      apply(value, record) {
+      apply(value, record, own) {
         const missed = suspects.find(({ name, steps }) => holds(value, steps, 0) && !holds(value, [name], 0))
-        if (!missed) return plan.apply(value, record)
+        if (!missed) return plan.apply(value, record, own)
         throw new RecordError(`${missed.name} is a nested field here. Set field.syntax.version=V2 to reach it`)
       },
     }

@@ -3,8 +3,8 @@ import type { ConnectRecord, Header, Schema, Transform, Value } from '../api/ind
 /** What a transform does to the values of one schema, or to schemaless values. */
 export interface Plan {
   readonly schema?: Schema
-  /** The record is absent when a schema's default is being converted. */
-  apply(this: void, value: Value, record?: ConnectRecord): Value
+  /** The record is absent when a schema's default is being converted. With `own`, the value may be changed in place. */
+  apply(this: void, value: Value, record?: ConnectRecord, own?: boolean): Value
 }
 
 export type Planner = (schema: Schema | undefined) => Plan
@@ -57,12 +57,14 @@ export function withHeaders(record: ConnectRecord, headers: readonly Header[]): 
 
 /** A record's key or its value. */
 export interface Side {
+  readonly name: 'key' | 'value'
   value(record: ConnectRecord): Value
   schema(record: ConnectRecord): Schema | undefined
   with(record: ConnectRecord, value: Value, schema: Schema | undefined): ConnectRecord
 }
 
 export const KEY: Side = {
+  name: 'key',
   value: (record) => record.key,
   schema: (record) => record.keySchema,
   with(record, value, schema) {
@@ -74,6 +76,7 @@ export const KEY: Side = {
 }
 
 export const VALUE: Side = {
+  name: 'value',
   value: (record) => record.value,
   schema: (record) => record.valueSchema,
   with(record, value, schema) {
@@ -87,10 +90,15 @@ export const VALUE: Side = {
 /** Rewrites one side of each record. A null leaves the record as it is, unless the plan is to see nulls too. */
 export function rewrite(side: Side, planner: Planner, nulls: 'skip' | 'include' = 'skip'): Transform {
   const planFor = perSchema(planner)
-  return (record) => {
+  return (record, fresh) => {
     const value = side.value(record)
     if (value === null && nulls === 'skip') return record
     const plan = planFor(side.schema(record))
-    return side.with(record, plan.apply(value, record), plan.schema)
+    return side.with(record, plan.apply(value, record, fresh === side.name), plan.schema)
   }
+}
+
+/** As `rewrite`, for plans that never give an object that is in use elsewhere. That spares the next transform a copy. */
+export function rebuild(side: Side, planner: Planner, nulls?: 'include'): Transform {
+  return Object.assign(rewrite(side, planner, nulls), { fresh: side.name })
 }

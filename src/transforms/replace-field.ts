@@ -4,7 +4,7 @@ import { FIELD_SETTINGS, SettingError, defineSided, pathIn } from './define.ts'
 import { planEdits } from './edit-plan.ts'
 import { Edits } from './edits.ts'
 import { refuseMissedPaths } from './missed-path.ts'
-import { type Planner, rewrite } from './plan.ts'
+import { type Planner, rebuild } from './plan.ts'
 import { required } from './structs.ts'
 
 export const replaceField = defineSided({
@@ -32,6 +32,6 @@ export const replaceField = defineSided({
       edits.at(from).rename = to.at(-1)
     }
     const planner: Planner = (schema) => required(planEdits(edits, schema, settings['replace.null.with.default']))
-    return rewrite(side, refuseMissedPaths(excluded, settings['field.syntax.version'], planner))
+    return rebuild(side, refuseMissedPaths(excluded, settings['field.syntax.version'], planner))
   },
 })

@@ -13,7 +13,7 @@ import {
 import { FIELD_SETTINGS, SettingError, defineSided, pathIn } from './define.ts'
 import { planEdits } from './edit-plan.ts'
 import { Edits } from './edits.ts'
-import { rewrite } from './plan.ts'
+import { rebuild } from './plan.ts'
 import { DAY_MS } from './scalars.ts'
 
 const MAX_DATE_MS = 8.64e15
@@ -68,7 +68,7 @@ export const timestampConverter = defineSided({
         apply: (value) => target.write(toMillis(value, notation), notation),
       }
     }
-    return rewrite(side, (schema) => planEdits(edits, schema, settings['replace.null.with.default']), 'include')
+    return rebuild(side, (schema) => planEdits(edits, schema, settings['replace.null.with.default']), 'include')
   },
 })
 

@@ -31,11 +31,9 @@ export const extractNewRecordState = defineTransform({
     const tombstoneHeaders = wanted
       .filter(({ field }) => field === 'op')
       .map(({ name }): Header => ({ key: prefix + name, value: 'd', schema: { type: 'string' } }))
-    const plansFor = perSchema((envelope) => ({
-      headers: planMetadata(wanted, prefix, envelope),
-      before: planRow('before', envelope, settings),
-      after: planRow('after', envelope, settings),
-    }))
+    const headersFor = perSchema((envelope) => planMetadata(wanted, prefix, envelope))
+    const beforeFor = perSchema((envelope) => planRow('before', envelope, settings))
+    const afterFor = perSchema((envelope) => planRow('after', envelope, settings))
 
     return (record) => {
       if (record.value === null) {
@@ -46,10 +44,11 @@ export const extractNewRecordState = defineTransform({
       const row = after ?? before
       // With neither state it is a truncate, or the delete of a row whose old state the database does not log.
       if (after === null && (deletes === 'drop' || (before === null && op !== 'd'))) return null
-      const plans = plansFor(record.valueSchema)
-      const plan = after !== null ? plans.after : deletes === 'rewrite' && before !== null ? plans.before : undefined
+      const planFor = after === null ? beforeFor : afterFor
+      const plan =
+        after === null && (deletes === 'tombstone' || before === null) ? undefined : planFor(record.valueSchema)
       const unwrapped = VALUE.with(record, plan ? plan.apply(row, record) : null, plan?.schema)
-      return route(addHeaders(unwrapped, plans.headers, record.value), row, routeBy)
+      return route(addHeaders(unwrapped, headersFor(record.valueSchema), record.value), row, routeBy)
     }
   },
 })
