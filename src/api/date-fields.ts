@@ -11,7 +11,7 @@ export const NAMES: Readonly<Record<string, readonly string[]>> = {
 
 export const FIELDS: Readonly<Record<string, (date: Date) => number>> = {
   G: (date) => (date.getUTCFullYear() > 0 ? 1 : 0),
-  y: (date) => (date.getUTCFullYear() > 0 ? date.getUTCFullYear() : 1 - date.getUTCFullYear()),
+  y: (date) => yearOfEra(date.getUTCFullYear()),
   Y: (date) => endOfWeek(date).getUTCFullYear(),
   M: (date) => date.getUTCMonth() + 1,
   w: (date) => Math.ceil(dayOfYear(endOfWeek(date)) / 7),
@@ -50,6 +50,10 @@ export function isNamed({ letter, width }: DateField): boolean {
 /** Date.UTC would read the years 0 to 99 as 1900 to 1999. */
 export function startOfDay(year: number, month: number, day: number): number {
   return year >= 100 ? Date.UTC(year, month - 1, day) : new Date(0).setUTCFullYear(year, month - 1, day)
+}
+
+function yearOfEra(year: number): number {
+  return year > 0 ? year : 1 - year
 }
 
 function dayOfYear(date: Date): number {

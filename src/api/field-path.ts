@@ -13,15 +13,16 @@ const MAX_STEPS = 100
  */
 export function parseFieldPath(text: string, syntax: FieldSyntax): FieldPath {
   if (syntax === 'V1') return [text]
-  const step = /`(.*?)(?<!\\)`(?:\.|$)|(?!`)([^.]*)\.?/sy
+  const step = /(?:`(.*?)(?<!\\)`|(?!`)([^.]*))(\.|$)/sy
   const names: string[] = []
-  do {
-    const [, quoted, plain] = step.exec(text) ?? []
+  while (names.length < MAX_STEPS) {
+    const [, quoted, plain, dot] = step.exec(text) ?? []
     const name = quoted?.replaceAll('\\`.', '`.') ?? plain
     if (name === undefined) throw new Error(`The path ${text} opens a backtick and does not close it`)
-    if (names.push(name) > MAX_STEPS) throw new Error(`A path may have at most ${MAX_STEPS} steps`)
-  } while (step.lastIndex < text.length)
-  return names
+    names.push(name)
+    if (dot === '') return names
+  }
+  throw new Error(`A path may have at most ${MAX_STEPS} steps`)
 }
 
 /** The value at the end of a path; undefined if the path leads nowhere. */

@@ -11,11 +11,11 @@ export interface Translation {
 
 const MAX_LENGTH = 20_000
 const MAX_DEPTH = 50
+/** Each takes V8 long to compile, and nothing can interrupt that. */
+const MAX_CATEGORIES = 100
 const CONTROLS: Record<string, number> = { t: 9, n: 10, f: 12, r: 13, a: 7, e: 27 }
 const BREAK = '[\\n\\r\\x85\\u2028\\u2029]'
 const NOT_IN_CRLF = '(?!(?<=\\r)\\n)'
-const WORD = '[\\p{L}\\p{Nd}_]'
-const BOUNDARY = `(?<=${WORD})(?!${WORD})|(?<!${WORD})(?=${WORD})`
 
 /** Spells a Java pattern in JavaScript's syntax. What would change its meaning on the way is refused. */
 export function translateJavaRegex(pattern: string, flags: string): Translation {
@@ -42,6 +42,7 @@ class Translator {
   translate(): Translation {
     const source = this.alternatives()
     if (this.at < this.text.length) invalid('a ) closes no group')
+    if (source.split('\\p{').length > MAX_CATEGORIES + 1) unsupported(`more than ${MAX_CATEGORIES} Unicode categories`)
     return { source, count: this.count, names: this.names, unsteady: this.unsteady }
   }
 
@@ -103,7 +104,7 @@ class Translator {
     if (this.take(/[?*+{]/y)) invalid(`${this.text[this.at - 1]} has nothing to repeat (any text is .*)`)
     const [, number, name] = this.take(/\\([1-9]\d*)|\\k<(\w+)>/y) ?? []
     if (number ?? name) return this.backReference(number ? Number(number) : this.names.get(name!))
-    const special = this.take(/[.^$]|\\[AzZbBR](?!\{g)/y)
+    const special = this.take(/[.^$]|\\[AzZbB](?!\{g)/y)
     if (special) return this.special(special[0])
     return this.namedClass() ?? this.range(this.character())
   }
@@ -151,11 +152,8 @@ class Translator {
       '\\A': '^',
       '\\z': '$',
       '\\Z': lastLineEnd,
-      '\\b': `(?=${BOUNDARY})`,
-      '\\B': `(?!${BOUNDARY})`,
-      '\\R': `(?:\\r\\n|${shorthandClass('v')})`,
     }
-    return sources[token]!
+    return sources[token] ?? token
   }
 
   private namedClass(): string | undefined {

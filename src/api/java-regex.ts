@@ -20,6 +20,8 @@ export function compileJavaRegex(pattern: string, flags = ''): JavaRegex {
   const whole = new RegExp(`^(?:${translation.source})$`, 'u')
   const first = new RegExp(translation.source, 'u')
   const exec = meteredExec(pattern)
+  // V8 compiles on first use, and a pattern that it cannot compile should be refused now.
+  exec(whole, '')
   return {
     matches: (text) => exec(whole, text) !== null,
     replaceFirst(text, replacement) {
@@ -49,7 +51,9 @@ function meteredExec(pattern: string): (regex: RegExp, text: string) => RegExpEx
         credit = Math.min(MAX_CREDIT_MS, credit + CREDIT_PER_CALL_MS)
         return match
       } catch (error) {
-        if ((error as { code?: string }).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
+        if ((error as { code?: string }).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') {
+          throw new ConfigError('The regex is too large to run. Shorten it')
+        }
       } finally {
         credit -= process.cpuUsage(before).user / 1000
       }
