@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Problem } from '../api/index.ts'
 import type { Config } from '../config/settings.ts'
-import { unmasked } from '../runtime/plan/masking.ts'
+import { masked, unmasked } from '../runtime/plan/masking.ts'
 import { type Checked, type Planner, invalidConfig } from '../runtime/plan/planner.ts'
 import type { Cluster } from './cluster.ts'
 import type { ConfigEvent, Restart, TargetState } from './config-records.ts'
 import type { StoredConnector } from './config-state.ts'
-import { RequestError, connectorNotFound } from './errors.ts'
+import { RequestError, connectorNotFound, unknownConnector } from './errors.ts'
 import type { ConnectorStatus } from './status-view.ts'
 
 export interface Saved {
@@ -71,7 +71,10 @@ export class Connectors {
 
   patch(name: string, set: Config, removed: readonly string[]): Promise<Saved> {
     return this.save(name, (stored) => {
-      const merged: Record<string, string> = { ...existing(name, stored).config, ...set }
+      const { config } = existing(name, stored)
+      // As with a PUT, a secret that the caller cannot read does not follow a changed address.
+      const kept = this.planner.worker.settings['rest.mask.secrets'] ? masked(config, this.planner.registry) : config
+      const merged: Record<string, string> = { ...kept, ...set }
       for (const key of removed) delete merged[key]
       return merged
     })
@@ -88,15 +91,16 @@ export class Connectors {
   }
 
   setTarget(name: string, target: TargetState): Promise<void> {
-    return this.cluster.writer.change(name, (stored) =>
-      existing(name, stored).target === target ? [] : [{ type: 'target', name, target }],
-    )
+    return this.cluster.writer.change(name, (stored) => {
+      if (!stored) throw new RequestError(404, `Unknown connector ${name}`)
+      return stored.target === target ? [] : [{ type: 'target', name, target }]
+    })
   }
 
   restart(name: string, restart: Restart): Promise<void> {
     return this.cluster.writer.change(name, (stored) => {
-      if ((restart.task ?? -1) >= existing(name, stored).tasks)
-        throw new RequestError(404, `Unknown task: ${name}-${restart.task}`)
+      if (!stored) throw unknownConnector(name)
+      if ((restart.task ?? -1) >= stored.tasks) throw new RequestError(404, `Unknown task: ${name}-${restart.task}`)
       return [{ type: 'restart', name, restart }]
     })
   }
@@ -109,7 +113,7 @@ export class Connectors {
     let saved!: Saved
     await this.cluster.writer.change(name, async (stored) => {
       const { config, plan, problems } = await this.check(named(name, wanted(stored)), stored)
-      if (!plan) throw new RequestError(400, invalidConfig(problems).message)
+      if (!plan) throw new RequestError(400, refusal(problems))
       if (stored && mustBeNew) throw new RequestError(409, `Connector ${name} already exists`)
       saved = { created: !stored, config, tasks: stored?.tasks ?? 0, warnings: problems }
       const events: ConfigEvent[] = target && target !== stored?.target ? [{ type: 'target', name, target }] : []
@@ -127,6 +131,12 @@ export class Connectors {
 function existing(name: string, stored: StoredConnector | undefined): StoredConnector {
   if (!stored) throw connectorNotFound(name)
   return stored
+}
+
+/** As in Java, an unknown class is the whole answer: tools match the start of that text. */
+function refusal(problems: readonly Problem[]): string {
+  const unknown = problems.find(({ message }) => message.startsWith('Failed to find any class'))
+  return (unknown ?? invalidConfig(problems)).message
 }
 
 function named(name: string, config: Config): Config {

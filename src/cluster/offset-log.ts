@@ -37,7 +37,7 @@ export class OffsetLog {
   }
 
   async put(connector: string, partition: SourceMark, offset: SourceMark | null): Promise<void> {
-    const key = this.connectors.get(connector)?.get(markKey(partition))?.key ?? stringifyJson([connector, partition])
+    const key = this.connectors.get(connector)?.get(markKey(partition))?.key ?? newKey(connector, partition)
     await this.producer.send({ topic: this.topic, ...toBytes({ key, value: offset }) })
   }
 
@@ -52,4 +52,14 @@ export class OffsetLog {
     const entry = { key, partition: partition as SourceMark, offset: value as SourceMark | null }
     this.connectors.get(connector)!.set(markKey(entry.partition), entry)
   }
+}
+
+/** Orders the members as a small Java HashMap does, since that is how Java's REST API and most connectors ask. */
+function newKey(connector: string, partition: SourceMark): string {
+  const bucket = (name: string): number => {
+    const hash = name.split('').reduce((sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0, 0)
+    return (hash ^ (hash >>> 16)) & 15
+  }
+  const members = Object.entries(partition).sort(([a], [b]) => bucket(a) - bucket(b))
+  return stringifyJson([connector, Object.fromEntries(members)])
 }
