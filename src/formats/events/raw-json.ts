@@ -5,7 +5,6 @@ import {
   defineEventReader,
   defineEventWriter,
   errorMessage,
-  isBytes,
   isObject,
   stringifyJson,
 } from '../../api/index.ts'
@@ -13,7 +12,7 @@ import { readJson } from '../json/read-json.ts'
 import { fromBase64 } from '../scalars.ts'
 import { KIE_PACKAGE } from './settings.ts'
 
-/** KIE wraps a byte array in an object with this one member. */
+/** KIE writes a byte array as an object with this one member, though it reads one only from plain base64. */
 const KIE_BYTES = 'org.kie.server.api.model.type.JaxbByteArray'
 
 export const rawJsonReader = defineEventReader({
@@ -37,12 +36,7 @@ export const rawJsonWriter = defineEventWriter({
   name: `${KIE_PACKAGE}.RawJsonEventWriter`,
   aliases: ['raw', 'json', 'raw-json'],
   doc: 'JSON with no envelope. As in KIE, null is the text `null`, not a tombstone.',
-  open: () => ({
-    writeEvent(value, to) {
-      const data = eventData(value, to)
-      return Buffer.from(stringifyJson(isBytes(data) ? { [KIE_BYTES]: { value: data } } : data))
-    },
-  }),
+  open: () => ({ writeEvent: (value, to) => Buffer.from(stringifyJson(eventData(value, to))) }),
 })
 
 /** What to write: a source may offer data in place of its value, such as a job as an object rather than as text. */

@@ -143,7 +143,8 @@ testWrites("Java's text form", 'StringConverter', {}, [...printable, ...schemale
 for (const [encoding, text] of Object.entries({
   'UTF-16': 'Grüße 😀',
   'UTF-16LE': 'Grüße 😀',
-  'ISO-8859-1': 'Grüße',
+  'ISO-8859-1': 'Grüße\u0080',
+  'US-ASCII': 'plain',
   'windows-1252': '5 €',
   Shift_JIS: '日本',
 })) {
