@@ -1,9 +1,9 @@
-import { register } from 'node:module'
 import { dirname, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { type Plugin, errorMessage } from '../api/index.ts'
 import { builtIns } from './built-ins.ts'
 import { discover } from './discover.ts'
+import { lendApi } from './lend-api.ts'
 import { Registry } from './registry.ts'
 
 export interface Loaded {
@@ -31,7 +31,7 @@ export async function loadPlugins(paths: readonly string[] = []): Promise<Loaded
       failures.push(`Cannot read ${path} in plugin.path: ${errorMessage(error)}`)
     }
   }
-  if (modules.size > 0) register('./resolve-hook.js', import.meta.url)
+  if (modules.size > 0) lendApi()
   for (const module of modules) {
     try {
       for (const plugin of await importPlugins(module)) registry.add(plugin)
