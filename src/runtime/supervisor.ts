@@ -2,6 +2,7 @@ import { type Logger, backoffMs, errorKind, errorMessage, pause } from '../api/i
 import type { Logging } from '../config/logging.ts'
 import type { Scrub } from '../config/secrets.ts'
 import type { Config } from '../config/settings.ts'
+import { isAccessDenied } from '../kafka/index.ts'
 import { TaskStats } from '../metrics/task-stats.ts'
 import { Attempt } from './attempt.ts'
 import type { Plan } from './plan/plan.ts'
@@ -141,7 +142,8 @@ export class Supervisor {
   /** Reports the failure, then waits until the next start is due. */
   private async fail(error: unknown, revision: number, signal: AbortSignal): Promise<void> {
     const kind = errorKind(error)
-    const hopeless = kind === 'record' || kind === 'config' || kind === 'outcome-unknown'
+    // Access is granted on the broker, with no change of config that would restart the task.
+    const hopeless = kind !== undefined && kind !== 'retriable' && !isAccessDenied(error)
     const waitMs = backoffMs(++this.failures, FIRST_RESTART_MS, LONGEST_RESTART_MS)
     const cause = kind ? errorMessage(error) : ((error as Error | undefined)?.stack ?? errorMessage(error))
     const next = hopeless
