@@ -1,19 +1,17 @@
+import { startTestBroker } from '../../support/broker.ts'
 import { type Holdings, NO_TIME } from '../../support/gorse/api.ts'
 import { GorseSinks, json } from '../../support/gorse/connectors.ts'
 import { startGorse } from '../../support/gorse/gorse.ts'
 
 // The configs and records of Gorse's manual for the Java connector, with only the address changed.
 
-const sinks = await GorseSinks.start()
+// Their topic names are fixed, so they get a broker of their own.
+const sinks = await GorseSinks.start((await startTestBroker()).address)
 const Timestamp = '2024-01-01T00:00:00Z'
 
 async function run(topic: string, config: Record<string, string>, record: object): Promise<Holdings> {
   const gorse = await startGorse({ apiKey: 'api_key' })
-  const admin = await sinks.kafka.admin()
-  // These names are fixed, so a broker that outlives a run may have them already.
-  if ((await admin.listTopics()).includes(topic))
-    await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '-1' }] })
-  else await sinks.kafka.createTopic(topic)
+  await sinks.kafka.createTopic(topic)
   await sinks.kafka.produce(topic, [{ value: json(record)[0]!, timestamp: '1750000000000' }])
   await sinks.run([topic], { 'tasks.max': '1', ...gorse.config, ...config })
   return gorse.api.holdings()

@@ -1,5 +1,5 @@
 import type { Message } from 'kafkajs'
-import { TestKafka, uniqueName } from '../kafka.ts'
+import { TestKafka, brokerAddress, uniqueName } from '../kafka.ts'
 import { eventually } from '../wait.ts'
 import { type TestWorker, startWorker } from '../worker.ts'
 
@@ -14,12 +14,13 @@ export interface DeadLetter {
 
 /** A worker process for a test file, and the means to run Gorse sinks on it through the REST API. */
 export class GorseSinks {
-  readonly kafka = new TestKafka()
+  private constructor(
+    readonly worker: TestWorker,
+    readonly kafka: TestKafka,
+  ) {}
 
-  private constructor(readonly worker: TestWorker) {}
-
-  static async start(): Promise<GorseSinks> {
-    return new GorseSinks(await startWorker())
+  static async start(broker = brokerAddress()): Promise<GorseSinks> {
+    return new GorseSinks(await startWorker({ 'bootstrap.servers': broker }), new TestKafka(broker))
   }
 
   /** A new topic whose name starts with the stem, holding these records. */
