@@ -14,7 +14,8 @@ export default defineTransform({
     (record) => {
       const { value } = record
       if (value === null) return record
-      const text = isObject(value) ? getMember(value, field) : undefined
+      if (!isObject(value)) throw new RecordError(`The value must be an object, but is ${kindOf(value)}`)
+      const text = getMember(value, field)
       if (typeof text !== 'string') throw new RecordError(`${field} must be text, but is ${kindOf(text)}`)
       return { ...record, value: { ...value, [field]: createHmac('sha256', secret).update(text).digest('hex') } }
     },

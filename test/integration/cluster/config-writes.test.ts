@@ -41,10 +41,9 @@ test('every worker takes a delete while another joins, and each sees it at once'
   for (const index of range(3)) await workers[index]!.put(`doomed-${index}`, config)
   const joining = startWorker(properties)
   for (const index of range(3)) {
-    await via(index).delete(`/connectors/doomed-${index}`).expect(204)
-    await via(index + 1)
-      .get(`/connectors/doomed-${index}`)
-      .expect(404)
+    const deleted = await via(index).delete(`/connectors/doomed-${index}`)
+    const read = await via(index + 1).get(`/connectors/doomed-${index}`)
+    expect([deleted.status, read.status]).toEqual([204, 404])
   }
   await joining
 })

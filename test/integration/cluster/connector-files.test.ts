@@ -9,7 +9,7 @@ import { startWorker } from '../../support/worker.ts'
 const config = (await startCollector()).sourceConfig()
 const yaml = (more = {}) =>
   Object.entries({ ...config, ...more })
-    .map(([key, value]) => `${key}: ${value}\n`)
+    .map(([key, value]) => `${key}: ${String(value)}\n`)
     .join('')
 
 function folderOf(files) {

@@ -124,7 +124,7 @@ test('an earlier group goes first even when its entry came later in the batch', 
   const sink = {
     batch: { entries: 10, inFlight: 4 },
     groups: GROUPS,
-    write: async ([{ group }]) => void (await setImmediate(), order.push(group)),
+    write: ([{ group }]) => setImmediate().then(() => order.push(group)),
   }
   await deliver(sink, [[{ group: 'second' }], [{ group: 'first' }]]).done()
   expect(order).toEqual(GROUPS)
