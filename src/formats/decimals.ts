@@ -1,4 +1,4 @@
-import { Decimal, MAX_NUMBER_LENGTH, RecordError, type Schema } from '../api/index.ts'
+import { Decimal, MAX_NUMBER_LENGTH, RecordError, type Schema, isDecimal } from '../api/index.ts'
 
 const PARTS = /^(-?\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/
 
@@ -10,10 +10,11 @@ export function scaleOf(schema: Schema): number {
 
 /** The number times ten to the power of `scale`, or undefined if that is not whole or is absurdly long. */
 export function toUnscaled(value: number | bigint | Decimal, scale: number): bigint | undefined {
-  const [, whole, fraction = '', exponent = '0'] = PARTS.exec(String(value)) ?? []
-  if (whole === undefined) return undefined
-  const digits = BigInt(whole + fraction)
-  const shift = scale - fraction.length + Number(exponent)
+  const parts = PARTS.exec(isDecimal(value) ? value.text : String(value))
+  if (!parts) return undefined
+  const fraction = parts[2] ?? ''
+  const digits = BigInt(parts[1] + fraction)
+  const shift = scale - fraction.length + Number(parts[3] ?? 0)
   if (shift === 0 || digits === 0n) return digits
   if (Math.abs(shift) > MAX_NUMBER_LENGTH) return undefined
   const power = 10n ** BigInt(Math.abs(shift))
@@ -46,6 +47,12 @@ export function decimalFromBytes(bytes: Buffer, scale: number): Decimal {
 
 /** Big-endian two's complement, in the fewest bytes that hold it but no fewer than `leastBytes`. */
 export function unscaledBytes(unscaled: bigint, leastBytes = 1): Buffer {
+  const near = Number(unscaled)
+  if ((near | 0) === near && leastBytes <= 4) {
+    const bytes = Buffer.allocUnsafe(Math.max(leastBytes, ((32 - Math.clz32(near < 0 ? ~near : near)) >> 3) + 1))
+    bytes.writeIntBE(near, 0, bytes.length)
+    return bytes
+  }
   const bits = (unscaled < 0n ? ~unscaled : unscaled).toString(2).length
   const length = Math.max(leastBytes, (bits >> 3) + 1)
   const hex = BigInt.asUintN(8 * length, unscaled).toString(16)

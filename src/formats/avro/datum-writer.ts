@@ -1,11 +1,10 @@
-/// <reference lib="es2024.string" />
 import { type Value, getMember } from '../../api/index.ts'
 import * as scalars from '../scalars.ts'
 import { type AvroType, type RecordType, isNullable, mapEntryOf, presentBranches, simpleName } from './avro-type.ts'
 import { defaultValue } from './defaults.ts'
 import { fits } from './fits.ts'
 import { logicalTypeOf } from './logical.ts'
-import { type Tap, writeExactLong } from './tap.ts'
+import { type Tap, writeExactLong, writeText } from './tap.ts'
 import { integerTypeOf } from './to-connect.ts'
 
 export type Write = (tap: Tap, value: Value) => void
@@ -95,7 +94,7 @@ function scalarWriter(type: AvroType, path: string): Write {
     case 'double':
       return (tap, value) => tap.writeDouble(scalars.asFloat(value, 'float64', path))
     case 'string':
-      return (tap, value) => tap.writeString(scalars.asString(value, path).toWellFormed())
+      return (tap, value) => writeText(tap, scalars.asString(value, path))
     case 'bytes':
       return (tap, value) => tap.writeBytes(scalars.asBytes(value, path))
     case 'fixed':

@@ -1,4 +1,4 @@
-import { Logical, type Schema, type Value, isNumeric, isObject } from '../../api/index.ts'
+import { Logical, MAX_NUMBER_LENGTH, type Schema, type Value, isNumeric, isObject } from '../../api/index.ts'
 import { decimalFromBytes, scaleOf, unscaledBytes } from '../decimals.ts'
 import { asInteger, asTicks, asUnscaled, clockOf, fromTicks, refusal } from '../scalars.ts'
 import type { AvroType } from './avro-type.ts'
@@ -47,13 +47,16 @@ function decimalType(type: AvroType): LogicalType {
   const parameters = { scale: typeof declared === 'number' ? String(declared) : '0', ...connectParameters(type) }
   const schema: Schema = { type: 'bytes', name: Logical.decimal, version: 1, parameters }
   const scale = scaleOf(schema)
+  const digits =
+    typeof precision === 'number' && precision > 0 ? Math.min(precision, MAX_NUMBER_LENGTH) : MAX_NUMBER_LENGTH
+  const tooLarge = 10n ** BigInt(Math.ceil(digits))
   return {
     schema,
     decode: (bytes) => decimalFromBytes(bytes as Buffer, scale),
     encode(value, path) {
       const unscaled = asUnscaled(value, scale, path)
-      if (typeof precision === 'number' && String(unscaled).replace('-', '').length > precision) {
-        throw refusal(path, `has more digits than its precision of ${precision}`)
+      if (unscaled >= tooLarge || unscaled <= -tooLarge) {
+        throw refusal(path, `has more digits than its precision of ${digits}`)
       }
       return unscaledBytes(unscaled, type.kind === 'fixed' ? type.size : 1)
     },

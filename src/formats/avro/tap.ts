@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 import { createRequire } from 'node:module'
 import { narrowInteger } from '../../api/index.ts'
 
@@ -43,4 +44,18 @@ export function writeExactLong(tap: Tap, value: number | bigint): void {
   const bytes = Buffer.allocUnsafe(8)
   bytes.writeBigInt64LE(BigInt(value))
   tap.packLongBytes(bytes)
+}
+
+/** Short ASCII, which most strings are, is copied in one pass with no call into Node. */
+export function writeText(tap: Tap, text: string): void {
+  const { buf, pos } = tap
+  let copied = 0
+  // Below 64, the length takes one byte.
+  if (text.length < 64) {
+    for (let code; copied < text.length && (code = text.charCodeAt(copied)) < 0x80;) buf[pos + ++copied] = code
+  }
+  // avsc would write half a surrogate pair as bytes that are not UTF-8.
+  if (copied < text.length) return tap.writeString(text.toWellFormed())
+  tap.writeLong(copied)
+  tap.pos += copied
 }

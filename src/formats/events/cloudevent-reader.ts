@@ -21,13 +21,14 @@ import { withTrueHour } from './kie-time.ts'
 import { KIE_PACKAGE } from './settings.ts'
 
 const STRING: Schema = { type: 'string' }
+const MAX_ATTRIBUTES = 1000
 const REQUIRED = ['specversion', 'id', 'source', 'type']
 /** Header keys of the attributes that the specification defines. */
 const KEYS = new Map(
   [...REQUIRED, 'time', 'subject', 'datacontenttype', 'dataschema'].map((name) => [name, HEADER_PREFIX + name]),
 )
 const JSON_FORMAT = /^\s*application\/cloudevents(?:\+json)?\s*(?:;|$)/i
-const TEXT_TYPE = /^\s*(?:text\/|[^/;]+\/(?:[^;]*\+)?xml\s*(?:;|$))/i
+const TEXT_TYPE = /^(?:text\/|[^/;]+\/(?:[^;]*\+)?xml\s*(?:;|$))/i
 const OTHER_CHARSET = /;\s*charset\s*=(?!\s*"?(?:utf-?8|us-ascii))/i
 
 export const cloudEventReader = defineEventReader({
@@ -37,7 +38,9 @@ export const cloudEventReader = defineEventReader({
   open: () => ({
     readEvent(bytes, from) {
       try {
-        return readEvent(bytes, from)
+        const event = readEvent(bytes, from)
+        if ((event.headers?.length ?? 0) <= MAX_ATTRIBUTES) return event
+        throw new RecordError(`The event has more than ${MAX_ATTRIBUTES} attributes`)
       } catch (error) {
         throw new RecordError(
           `${errorMessage(error)}. If this topic does not hold CloudEvents, set event.topics.${from.topic}.reader (raw reads plain JSON)`,
@@ -108,7 +111,9 @@ function dataOf({ data = null, data_base64: base64 = null }: ValueObject, header
 
 function decodeData(bytes: Buffer, contentType: string): Value {
   if (isJsonType(contentType)) return readJson(bytes)
-  return TEXT_TYPE.test(contentType) && !OTHER_CHARSET.test(contentType) && isUtf8(bytes) ? decodeText(bytes) : bytes
+  return TEXT_TYPE.test(contentType.trimStart()) && !OTHER_CHARSET.test(contentType) && isUtf8(bytes)
+    ? decodeText(bytes)
+    : bytes
 }
 
 /** Always text, so that an id of `42` is not turned into a number. */

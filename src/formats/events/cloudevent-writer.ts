@@ -12,6 +12,7 @@ import {
   isDate,
   stringifyJson,
 } from '../../api/index.ts'
+import { readJson } from '../json/read-json.ts'
 import { CONTENT_TYPE, HEADER_PREFIX, isJsonType, isStructuredType, rfc3339, uriReference } from './attributes.ts'
 import { eventData } from './raw-json.ts'
 import { KIE_PACKAGE } from './settings.ts'
@@ -119,6 +120,9 @@ function jsonType({ datacontenttype: type }: Attributes): string {
 /** KIE needs a `data` member and a JSON content type, so bytes go in `data_base64` only under a type of their own. */
 function writeStructured(data: Value, attributes: Attributes, headers: RawHeader[]): Buffer {
   const verbatim = verbatimType(data, attributes)
+  if (verbatim !== undefined && isBytes(data) && isJsonType(verbatim)) {
+    return writeStructured(readJson(asBuffer(data)), attributes, headers)
+  }
   const member = verbatim !== undefined && isBytes(data) ? 'data_base64' : 'data'
   attributes.datacontenttype = verbatim ?? jsonType(attributes)
   headers.push(STRUCTURED)

@@ -29,6 +29,7 @@ const KIE_PREFIX = 'org.kie.server.jbpm-kafka.ext.'
 const SHORT_PREFIX = 'event.'
 const CONVERTER_KEY = 'value.converter'
 const CONVERTER_NAME = /^(?:millrace\.EventFormatConverter|EventFormat(?:Converter)?)$/i
+const DEFAULT_FACTORY = /^(?:default|(?:org\.kie\.server\.services\.jbpm\.kafka\.)?DefaultEventProcessorFactory)$/i
 const PER_TOPIC = /^(topics\..+?\.)((?:cloudevents\.)?[^.]+)$/s
 const CHOICE = /(?:^|\.)(?:reader|writer|factory)$/
 const OWN_KEYS = new Map(
@@ -58,6 +59,9 @@ export function eventFormatConfig(workerConfig: Config, connectorConfig: Config)
   const connector = readLevel(connectorConfig)
   const worker = readLevel(connector.chosen === 'other' ? {} : workerConfig)
   const level = connector.chosen === 'events' ? 'connector' : worker.chosen === 'events' ? 'worker' : undefined
+  // Naming the default factory is the same as naming none, except that a connector thereby sets aside the worker's.
+  if (dropDefaultFactory(connector)) worker.given.delete('factory')
+  dropDefaultFactory(worker)
   const given = new Map([...inherited(worker.given, connector.given), ...connector.given])
   return {
     config: level && Object.fromEntries([...given].map(([own, { text }]) => [own, text])),
@@ -65,6 +69,10 @@ export function eventFormatConfig(workerConfig: Config, connectorConfig: Config)
     problems: [...worker.problems, ...connector.problems],
     keyOf: (own) => given.get(own)?.key ?? SHORT_PREFIX + own,
   }
+}
+
+function dropDefaultFactory({ given }: Level): boolean {
+  return DEFAULT_FACTORY.test(given.get('factory')?.text ?? '') && given.delete('factory')
 }
 
 function readLevel(config: Config): Level {

@@ -80,6 +80,13 @@ function readLong(bytes: Buffer): number | bigint {
   return Number.isSafeInteger(near) ? near : bytes.readBigInt64BE()
 }
 
+function writeLong(bytes: Buffer, value: Value): void {
+  const long = asInteger(value, 'int64', '')
+  if (typeof long === 'bigint') return void bytes.writeBigInt64BE(long)
+  bytes.writeInt32BE(Math.floor(long / 2 ** 32))
+  bytes.writeUInt32BE(long >>> 0, 4)
+}
+
 export const binaryConverters = [
   binaryConverter({
     name: 'ByteArrayConverter',
@@ -105,9 +112,7 @@ export const binaryConverters = [
     (bytes) => bytes.readInt32BE(),
     (bytes, value) => bytes.writeInt32BE(Number(asInteger(value, 'int32', ''))),
   ),
-  fixedWidth('LongConverter', 'int64', 8, readLong, (bytes, value) =>
-    bytes.writeBigInt64BE(BigInt(asInteger(value, 'int64', ''))),
-  ),
+  fixedWidth('LongConverter', 'int64', 8, readLong, writeLong),
   fixedWidth(
     'FloatConverter',
     'float32',

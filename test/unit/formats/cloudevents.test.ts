@@ -84,6 +84,16 @@ describe('reading', () => {
     expect(headerTexts(headers).ce_time).toBe(at(expected, '+02:00'))
   })
 
+  test('an event may have 1000 attributes, and a content type of any length', async () => {
+    const extensions = (count: number) =>
+      Object.fromEntries(Array.from({ length: count }, (_, index) => [`x${index}`, 1]))
+    expect((await read(event({ ...extensions(996), data: 1 }))).value).toBe(1)
+    await expect(read(event(extensions(997)))).rejects.toThrow('more than 1000 attributes')
+    expect((await read('1', { ...CE_HEADERS, 'content-type': `${' '.repeat(500_000)}x` })).value).toEqual(
+      Buffer.from('1'),
+    )
+  })
+
   test('odd attributes cost the event nothing, and are text under lower-case names', async () => {
     expect(await read(event({ id: 42, source: 'order intake', tenantCode: 7, data: 1 }))).toEqual({
       value: 1,
@@ -154,6 +164,9 @@ describe('writing', () => {
 
   test('bytes and text go out as they are only under a content type of their own', async () => {
     const bytes = Buffer.from('hi')
+    expect((await written({ value: Buffer.from('[1]') }, { 'content-type': 'application/json' })).text).toContain(
+      '"data":[1]',
+    )
     expect(JSON.parse((await written({ value: bytes })).text!)).toMatchObject({
       data: 'aGk=',
       datacontenttype: 'application/json',

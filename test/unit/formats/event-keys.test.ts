@@ -80,6 +80,16 @@ test("a worker's factory serves only the topics that a connector leaves open, an
   expect(configOf({ 'event.reader': 'A' }, { 'event.factory': 'F' })).toEqual({ factory: 'F' })
 })
 
+test("KIE's default factory can be named, which sets aside a worker's own", () => {
+  const named = {
+    [`${KIE}eventProcessorFactoryClass`]: 'org.kie.server.services.jbpm.kafka.DefaultEventProcessorFactory',
+  }
+  expect(configOf(named, {})).toEqual({})
+  expect(configOf({ 'event.factory': 'F', 'event.reader': 'A' }, { 'event.factory': 'default' })).toEqual({
+    reader: 'A',
+  })
+})
+
 test('the level that is nearer chooses the value converter', () => {
   const events = { [`${KIE}eventReaderClass`]: 'raw' }
   const other = { 'value.converter': 'StringConverter' }
