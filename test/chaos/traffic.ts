@@ -1,0 +1,170 @@
+import { type Producer, createProducer } from '../../src/kafka/index.ts'
+import { onCleanUp } from '../support/cleanup.ts'
+import { type GorseStandIn, type SeenRequest, startGorseStandIn } from '../support/gorse/stand-in.ts'
+import { silentLog } from '../support/plugin.ts'
+import { eventually } from '../support/wait.ts'
+import { type Message, ZeebeStandIn } from '../support/zeebe/stand-in.ts'
+import { type Brokers, PATIENCE_MS } from './brokers.ts'
+import { type Item, type Stream, deliveryTimes } from './checker.ts'
+
+const TICK_MS = 250
+export const CORRELATION_KEYS = 5
+/** How many of each are made at a tick. One broken record goes with every fourth. */
+const PER_TICK = { messages: 15, feedback: 10, users: 6, jobs: 5 }
+const USERS = 3
+/** The Zeebe source stores each job on both. */
+export const JOB_TOPICS = ['jobs-a', 'jobs-b']
+
+class Ledger implements Stream {
+  readonly sent: Item[] = []
+  readonly arrived: Item[] = []
+
+  constructor(readonly replaces = false) {}
+
+  /** The content is an integer that a double cannot hold (promise 6). */
+  make(keys?: number): Item {
+    const n = this.sent.length
+    const item = { n, key: keys ? `k${n % keys}` : undefined, content: String(2n ** 62n + BigInt(n)), at: Date.now() }
+    this.sent.push(item)
+    return item
+  }
+}
+
+/** Feeds numbered records to all three connectors, and notes what their targets get. */
+export class Traffic {
+  readonly messages = new Ledger()
+  readonly feedback = new Ledger()
+  readonly users = new Ledger(true)
+  /** A job arrives here when it is completed. Whether Kafka has it is seen at the end. */
+  readonly jobs = new Ledger()
+  readonly broken = new Ledger()
+  readonly zeebe = new ZeebeStandIn({ record: false, latencyMs: 2, onMessage: (message) => this.onMessage(message) })
+  gorse!: GorseStandIn
+  private readonly producer: Producer
+  private timer?: NodeJS.Timeout
+  private ticks = 0
+  private acknowledged: Promise<unknown> = Promise.resolve()
+  private refusal?: unknown
+
+  constructor(private readonly brokers: Brokers) {
+    this.producer = createProducer({ brokers: brokers.addresses, clientId: 'traffic', log: silentLog })
+  }
+
+  async listen(): Promise<void> {
+    onCleanUp(() => Promise.all([this.producer.close(), this.zeebe.close()]))
+    await this.zeebe.listen()
+    this.gorse = await startGorseStandIn({ record: false, onWrite: (request) => this.onRows(request) })
+  }
+
+  start(): void {
+    this.timer = setInterval(() => this.tick(), TICK_MS)
+    onCleanUp(() => clearInterval(this.timer))
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer)
+    await this.acknowledged
+    if (this.refusal) throw this.refusal
+  }
+
+  /** Waits until all that was sent between `since` and now has arrived. */
+  async caughtUp(timeoutMs: number, since = 0): Promise<void> {
+    const now = Date.now()
+    await eventually(() => {
+      for (const [name, ledger] of Object.entries(this.watched)) {
+        const times = deliveryTimes(ledger)
+        const owed = ledger.sent.filter(({ n, at }) => since <= at && at <= now && !times.has(n))
+        if (owed.length > 0) throw new Error(`${owed.length} ${name} have not arrived`)
+      }
+    }, timeoutMs)
+  }
+
+  /** Every stream, with those that end in Kafka read from there. */
+  async streams(): Promise<Record<string, Stream>> {
+    const stored = async (topic: string, { sent }: Ledger): Promise<[string, Stream]> => {
+      const records = await eventually(() => this.brokers.kafka.readTopic(topic), PATIENCE_MS)
+      const arrived = records.map(({ value, timestamp }) => ({ ...parseItem(String(value)), at: timestamp }))
+      return [topic, { sent, arrived: arrived.sort((a, b) => a.at - b.at) }]
+    }
+    const topics = await Promise.all([
+      ...JOB_TOPICS.map((topic) => stored(topic, this.jobs)),
+      stored('dead', this.broken),
+    ])
+    return { ...this.watched, ...Object.fromEntries(topics) }
+  }
+
+  private get watched(): Record<string, Ledger> {
+    const { messages, feedback, users, jobs } = this
+    return { messages, feedback, users, jobs }
+  }
+
+  private tick(): void {
+    for (let count = PER_TICK.messages; count > 0; count--) {
+      const item = this.messages.make(CORRELATION_KEYS)
+      // With no time to live, Zeebe does not hide repeats.
+      this.send(
+        'messages',
+        item,
+        `{"messageName":"m","correlationKey":"${item.key}","timeToLive":0,"variables":${itemJson(item)}}`,
+      )
+    }
+    for (let count = PER_TICK.feedback; count > 0; count--) {
+      const item = this.feedback.make()
+      this.send(
+        'feedback',
+        item,
+        `{"type":"click","uid":"u","iid":${item.content},"value":1,"comment":${itemJson(item)}}`,
+      )
+    }
+    for (let count = PER_TICK.users; count > 0; count--) {
+      const item = this.users.make(USERS)
+      this.send('users', item, `{"uid":"${item.key}","comment":${itemJson(item)}}`)
+    }
+    for (let count = PER_TICK.jobs; count > 0; count--) this.createJob(this.jobs.make())
+    if (this.ticks++ % 4 > 0) return
+    const item = this.broken.make()
+    this.send('feedback', item, itemJson(item).slice(0, -1))
+  }
+
+  private createJob(item: Item): void {
+    this.zeebe.createJob({
+      type: 'kafka',
+      headers: { 'kafka-topic': JOB_TOPICS.join() },
+      variables: itemJson(item),
+      onComplete: () => this.jobs.arrived.push({ ...item, at: Date.now() }),
+    })
+  }
+
+  private send(topic: string, { key, n }: Item, value: string): void {
+    const stored = this.producer.send({
+      topic,
+      key: Buffer.from(key ?? String(n)),
+      value: Buffer.from(value),
+      headers: [],
+    })
+    const noted = stored.catch((error: unknown) => (this.refusal ??= error))
+    this.acknowledged = this.acknowledged.then(() => noted)
+  }
+
+  private onMessage({ correlationKey, variables }: Message): void {
+    this.messages.arrived.push({ ...parseItem(variables), key: correlationKey, at: Date.now() })
+  }
+
+  private onRows({ path, body }: SeenRequest): void {
+    for (const { UserId, Comment } of JSON.parse(body) as { UserId: string; Comment: string }[]) {
+      const item = { ...parseItem(Comment), at: Date.now() }
+      if (path === 'users') this.users.arrived.push({ ...item, key: UserId })
+      else this.feedback.arrived.push(item)
+    }
+  }
+}
+
+function itemJson({ n, content }: Item): string {
+  return `{"n":${n},"content":${content}}`
+}
+
+/** By pattern, since `JSON.parse` would round the content. Anything else counts as invented. */
+function parseItem(json: string): Pick<Item, 'n' | 'content'> {
+  const [, n, content = ''] = /^\{"n":(\d+),"content":([^}]*)\}?$/.exec(json) ?? []
+  return { n: Number(n), content }
+}
