@@ -5,10 +5,11 @@ import { Cluster } from './cluster/cluster.ts'
 import { ConnectorOffsets } from './cluster/connector-offsets.ts'
 import { Connectors } from './cluster/connectors.ts'
 import { DeclaredConnectors } from './cluster/declared-connectors.ts'
-import { snapshotOf } from './cluster/snapshot.ts'
+import { snapshotsOf } from './cluster/snapshot.ts'
 import { hostAndPort } from './config/listeners.ts'
 import type { Logging } from './config/logging.ts'
 import { Metrics } from './metrics/metrics.ts'
+import { Operations } from './operations/operations.ts'
 import { buildApp } from './rest/app.ts'
 import { type Listening, listen } from './rest/listen.ts'
 import { aborted, deferred, unlessAborted } from './runtime/waiting.ts'
@@ -39,18 +40,21 @@ export async function runWorker({ planner, connection }: Setup, logging: Logging
       port ?? first.port,
     )
     const client = { clientId: `connect-${workerId}`, log: logging.logger('kafka'), ...connection }
-    const joined = (cluster = new Cluster({ workerId, planner, logging, client }))
-    surviveStrayErrors(joined, log)
+    cluster = new Cluster({ workerId, planner, logging, client })
+    surviveStrayErrors(cluster, log)
 
+    const connectors = new Connectors(cluster)
+    const offsets = new ConnectorOffsets(cluster)
     const services = {
       config,
       registry,
       cluster,
       logging,
       log: logging.logger('rest'),
-      connectors: new Connectors(cluster),
-      offsets: new ConnectorOffsets(cluster),
-      metrics: new Metrics(() => snapshotOf(joined)),
+      connectors,
+      offsets,
+      operations: new Operations(cluster, connectors, offsets),
+      metrics: new Metrics(snapshotsOf(cluster)),
     }
     const serving = buildApp(services).then((app) =>
       handler.resolve((request, response) => app.routing(request, response)),
@@ -59,7 +63,7 @@ export async function runWorker({ planner, connection }: Setup, logging: Logging
     if (signal.aborted) return
     const folder = config.settings['connectors.path']
     if (folder)
-      await new DeclaredConnectors(folder, cluster, services.connectors, logging.logger('cluster')).watch(signal)
+      await new DeclaredConnectors(folder, cluster, connectors, logging.logger('cluster')).watch(signal)
     cluster.membership.once('view', () => log.info(`Ready at ${servers.map(({ url }) => url).join(' and ')}`))
     await Promise.race([cluster.membership.run(), aborted(signal)])
     log.info('Stopping')

@@ -43,8 +43,15 @@ export class DeclaredConnectors {
       } catch (error) {
         this.notice(`Cannot read connectors.path, so its connectors stay as they are: ${errorMessage(error)}`)
       }
+      const refused = this.chosen ? [...this.pending.values()].filter(Boolean).length : 0
+      this.cluster.fileProblems = this.files.problems.length + refused + (this.lastNotice ? 1 : 0)
       await pause(POLL_MS, signal)
     }
+  }
+
+  private get chosen(): boolean {
+    const { view } = this.cluster.membership
+    return view?.applier?.member === view?.memberId && view?.applier?.files === this.files.digest
   }
 
   /** Whether the files say something new. */
@@ -66,8 +73,7 @@ export class DeclaredConnectors {
     if (view && !view.applier)
       return this.notice('Workers see different files in connectors.path, so none are applied yet')
     this.lastNotice = undefined
-    const chosen = view?.applier?.member === view?.memberId && view?.applier?.files === this.files.digest
-    if (!chosen || !lease.held || Date.now() < this.retryAt) return
+    if (!this.chosen || !lease.held || Date.now() < this.retryAt) return
     const { declarations, problems } = this.files
     const names = new Set(declarations.map(({ name }) => name))
     // A file that cannot be read may be the one that declares a connector.

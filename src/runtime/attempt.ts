@@ -66,15 +66,12 @@ export class Attempt implements TaskScope {
   }
 
   private async open(plan: Plan): Promise<Task | undefined> {
-    this.stats.starts++
-    try {
-      const opening = unlessAborted(openTask(plan, this), this.stopping.signal)
-      if (await finishesWithin(opening, OPEN_DEADLINE_MS)) return await opening
+    const opening = unlessAborted(openTask(plan, this), this.stopping.signal)
+    if (!(await finishesWithin(opening, OPEN_DEADLINE_MS))) {
       throw new Error(`The task's plugins did not open within ${OPEN_DEADLINE_MS / 1000} s`)
-    } catch (error) {
-      this.stats.startFailures++
-      throw error
     }
+    this.stats.starts++
+    return opening
   }
 
   private async runPhase(task: Task): Promise<void> {

@@ -7,9 +7,10 @@ const ROLES = { consumer: 'consumer', producer: 'producer', 'dlq-producer': 'pro
 /** The options that tie a Kafka client to its task. Client ids are Java's, so that quotas still apply. */
 export function taskClient(kind: keyof typeof ROLES, scope: TaskScope, plan: Plan): Omit<ClientOptions, 'brokers'> {
   const { id, log, stalls } = scope
-  const stats = scope.stats.clients[ROLES[kind]]
+  const clientId = `connector-${kind}-${id.connector}-${id.task}`
+  const stats = scope.stats.client(ROLES[kind], clientId)
   return {
-    clientId: `connector-${kind}-${id.connector}-${id.task}`,
+    clientId,
     log,
     onStall: (reason) => stalls.set(kind, reason && plan.clientHint ? `${reason}. ${plan.clientHint}` : reason),
     meter: {
