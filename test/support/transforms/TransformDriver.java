@@ -1,10 +1,7 @@
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.lang.management.ManagementFactory;
 import java.text.SimpleDateFormat;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.record.TimestampType;
@@ -20,7 +17,7 @@ public class TransformDriver {
     ConnectData.serve(request -> {
       if (request.has("regex")) return regex(request);
       if (request.has("date")) return date(request);
-      return request.has("rounds") ? measure(request) : step(request);
+      return step(request);
     });
   }
 
@@ -50,27 +47,6 @@ public class TransformDriver {
     ObjectNode answer = ConnectData.NODES.objectNode();
     if (plugin instanceof Predicate) return answer.put("holds", ((Predicate<SinkRecord>) plugin).test(record));
     return answer.set("record", writeRecord(((Transformation<SinkRecord>) plugin).apply(record)));
-  }
-
-  /** The least CPU time per record of several rounds, the first of which warm the JIT up. */
-  @SuppressWarnings("unchecked")
-  static JsonNode measure(JsonNode request) throws Exception {
-    List<Transformation<SinkRecord>> chain = new ArrayList<>();
-    for (JsonNode step : request.get("chain")) chain.add((Transformation<SinkRecord>) open(step));
-    SinkRecord record = readRecord(request.get("record"));
-    int count = request.get("count").asInt();
-    var results = new SinkRecord[64];
-    long least = Long.MAX_VALUE;
-    for (int round = 0; round < request.get("rounds").asInt(); round++) {
-      long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-      for (int index = 0; index < count; index++) {
-        SinkRecord result = record;
-        for (var transform : chain) result = transform.apply(result);
-        results[index % results.length] = result;
-      }
-      least = Math.min(least, ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start);
-    }
-    return ConnectData.NODES.objectNode().put("ns", least / count).set("record", writeRecord(results[0]));
   }
 
   static SinkRecord readRecord(JsonNode wire) {

@@ -1,0 +1,63 @@
+// Runs Millrace and Java Connect in turn on the same broker, records and targets. See docs/performance.md.
+import { mkdtempSync, rmSync } from 'node:fs'
+import { cpus, tmpdir, totalmem } from 'node:os'
+import { join } from 'node:path'
+import { errorMessage } from '../src/api/index.ts'
+import { KAFKA_VERSION, startBroker } from '../src/dev/broker.ts'
+import { cleanUp } from '../test/support/cleanup.ts'
+import { findJava } from '../test/support/maven.ts'
+import { attempt } from '../test/support/programs.ts'
+import { type Options, USAGE, readOptions } from './options.ts'
+import type { Table } from './report.ts'
+import { timeMs } from './usage.ts'
+import { Bench, type Workload } from './workload.ts'
+import { SECTIONS } from './workloads/index.ts'
+
+async function describeMachine(): Promise<string> {
+  const java = /version "(.+?)"/.exec((await attempt([await findJava(), '-version'])).stderr)![1]
+  const hardware = `${cpus().length} cores of ${cpus()[0]!.model}, ${Math.round(totalmem() / 2 ** 30)} GB`
+  return `${hardware}; Node ${process.versions.node}, Java ${java}, Kafka ${KAFKA_VERSION}.\n`
+}
+
+/** A workload that fails costs only its own rows. */
+async function runWorkload(workload: Workload, table: Table, options: Options, kafka: string): Promise<void> {
+  const withJava = !workload.alone && (workload.plugins !== 'upstream' || options.hasUpstream)
+  const sides = options.sides.filter(({ isJava }) => withJava || !isJava)
+  if (sides.length === 0) return
+  try {
+    const ms = await timeMs(() => workload.run(new Bench({ ...options, kafka }, sides, workload.plugins, table)))
+    console.error(`${workload.id} took ${Math.round(ms / 1000)} s`)
+  } catch (error) {
+    console.error(`${workload.id} FAILED: ${errorMessage(error)}`)
+    process.exitCode = 1
+  }
+  await cleanUp()
+}
+
+async function runAll(options: Options, kafka: string): Promise<void> {
+  console.log(await describeMachine())
+  for (const { table, workloads } of SECTIONS) {
+    const chosen = workloads.filter(({ id }) => options.only.has(id))
+    for (const workload of chosen) await runWorkload(workload, table, options, kafka)
+    if (chosen.length > 0) console.log(table.toString())
+  }
+}
+
+async function main(): Promise<void> {
+  const options = readOptions()
+  if (!options) return console.log(USAGE)
+  if (process.platform !== 'linux') throw new Error('The benchmark reads CPU time and memory from /proc, on Linux')
+  if (options.kafka) return runAll(options, options.kafka)
+  const dataDir = mkdtempSync(join(tmpdir(), 'millrace-bench-'))
+  const properties = { 'log.segment.delete.delay.ms': '0' }
+  const broker = await startBroker({ dataDir, properties, log: console.error })
+  const stop = (): Promise<void> => broker.kill().then(() => rmSync(dataDir, { recursive: true }))
+  process.once('SIGINT', () => void stop().then(() => process.exit(130)))
+  await runAll(options, broker.address).finally(stop)
+}
+
+await main().catch((error: unknown) => {
+  console.error(errorMessage(error))
+  process.exitCode = 2
+})
+process.exit()
