@@ -13,6 +13,15 @@ Commands:
             --kafka-port <port>   where it listens on loopback (9092)
   check   Report whether a worker could start and what would not run. Changes nothing.
 
+       millrace preview <connector file>
+
+  Show what a config makes of some records, and exit 1 if one is refused. Writes nothing.
+    --samples <file>   values: one on each line, or a .json file with one or an array
+    --records <file>   the same, but objects with topic, key, value and headers
+    --last <n>         the newest records of its topics; only this needs Kafka
+    --worker <file>    the worker's properties, for its converters and plugins
+    --json             print the result as POST /preview answers
+
 Options:
   -h, --help      Show this
   -v, --version   Show the version`
@@ -22,6 +31,11 @@ const OPTIONS = {
   version: { type: 'boolean', short: 'v' },
   'data-dir': { type: 'string' },
   'kafka-port': { type: 'string' },
+  samples: { type: 'string' },
+  records: { type: 'string' },
+  last: { type: 'string' },
+  worker: { type: 'string' },
+  json: { type: 'boolean' },
 } as const
 
 async function main(signal: AbortSignal): Promise<number> {
@@ -41,6 +55,8 @@ async function main(signal: AbortSignal): Promise<number> {
       })
     case 'check':
       return (await import('./commands/check.ts')).check(file, signal)
+    case 'preview':
+      return (await import('./commands/preview.ts')).preview(file, values)
     default:
       console.error(USAGE)
       return 2
@@ -57,5 +73,7 @@ const code = await main(stopping.signal).catch((error: unknown) => {
   console.error(errorKind(error) || (error as NodeJS.ErrnoException).code ? `millrace: ${errorMessage(error)}` : error)
   return 1
 })
+// Output to a pipe may still be on its way.
+await new Promise((resolve) => process.stdout.write('', resolve))
 // A plugin may have left a timer or a socket behind.
 process.exit(code)

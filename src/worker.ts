@@ -62,8 +62,7 @@ export async function runWorker({ planner, connection }: Setup, logging: Logging
     await unlessAborted(Promise.all([serving, cluster.load(signal)]), signal)
     if (signal.aborted) return
     const folder = config.settings['connectors.path']
-    if (folder)
-      await new DeclaredConnectors(folder, cluster, connectors, logging.logger('cluster')).watch(signal)
+    if (folder) await new DeclaredConnectors(folder, cluster, connectors, logging.logger('cluster')).watch(signal)
     cluster.membership.once('view', () => log.info(`Ready at ${servers.map(({ url }) => url).join(' and ')}`))
     await Promise.race([cluster.membership.run(), aborted(signal)])
     log.info('Stopping')

@@ -5,9 +5,12 @@ import { type Value, type ValueObject, asBuffer, isBytes, isDate, isMap, isObjec
 /** Both are the limits of Jackson, which Java Connect parses with. */
 export const MAX_JSON_DEPTH = 1000
 export const MAX_NUMBER_LENGTH = 1000
+/** In one document. A value of three bytes can take a hundred in memory, so its size alone is no guard. */
+export const MAX_VALUES = 1_000_000
 
 /** Matches the end of every number that a double might not write back as it was, and little else. */
-const DOUBTFUL_NUMBER = /(?:[\d.]{16}|\.0+|[eE][+-]?\d+)(?:[\s,}\]]|$)/
+// The repeat is spelt out, since V8 matches that six times as fast as {15}.
+const DOUBTFUL_NUMBER = new RegExp(String.raw`\d(?:${'[\\d.]'.repeat(15)}[\d.]?|\.0+|[eE][+-]?\d+)(?:[\s,}\]]|$)`)
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
 /** Starts a string that stands in for a number. Random, so that no input can hold it. */
 const MARK = `#${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}#`
@@ -51,11 +54,15 @@ function markNumbers(text: string): string {
   let marked = ''
   let copied = 0
   let depth = 0
+  let values = 0
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at)
     if (code === 0x22) {
       at = endOfString(text, at)
+    } else if (code === 0x2c) {
+      values++
     } else if (code === 0x5b || code === 0x7b) {
+      values++
       if (++depth > MAX_JSON_DEPTH) throw new RecordError(`JSON is nested deeper than ${MAX_JSON_DEPTH} levels`)
     } else if (code === 0x5d || code === 0x7d) {
       depth--
@@ -74,6 +81,7 @@ function markNumbers(text: string): string {
       }
       at = end - 1
     }
+    if (values > MAX_VALUES) throw new RecordError(`JSON holds more than ${MAX_VALUES} values`)
   }
   return copied === 0 ? text : marked + text.slice(copied)
 }

@@ -3,10 +3,10 @@ import type { Problem, Settings, SettingsDeclaration } from './settings.ts'
 export type Awaitable<T> = T | Promise<T>
 
 export interface Logger {
-  debug(message: string): void
-  info(message: string): void
-  warn(message: string): void
-  error(message: string): void
+  debug(this: void, message: string): void
+  info(this: void, message: string): void
+  warn(this: void, message: string): void
+  error(this: void, message: string): void
 }
 
 /** What every plugin declares. Keep its module light, and import heavy libraries inside `open`. */
@@ -33,6 +33,8 @@ export interface PluginContext {
   /** The connector's name. */
   readonly connector: string
   readonly log: Logger
+  /** Set for a preview or a test of the connection, in which nothing may be written or created anywhere. */
+  readonly dryRun?: boolean
 }
 
 export interface TaskContext extends PluginContext {
@@ -45,4 +47,9 @@ export interface TaskContext extends PluginContext {
 
 export interface Closeable {
   close?(): Awaitable<void>
+}
+
+export interface Connected extends Closeable {
+  /** Reaches the other side with the credentials, changing nothing. Rejects with what is wrong. */
+  test?(signal: AbortSignal): Promise<void>
 }

@@ -1,7 +1,8 @@
 import type { RecordError } from './errors.ts'
-import type { Awaitable, Closeable, Definition, TaskContext } from './plugin.ts'
+import type { Awaitable, Connected, Definition, TaskContext } from './plugin.ts'
 import type { SinkRecord } from './records.ts'
 import type { SettingsDeclaration } from './settings.ts'
+import type { Value } from './values.ts'
 
 /** One thing to store. Add your own members; these tell the runtime how to batch and order it. */
 export interface Entry {
@@ -24,7 +25,7 @@ export interface BatchLimits {
   readonly inFlight?: number
 }
 
-export interface Sink<E extends Entry = Entry> extends Closeable {
+export interface Sink<E extends Entry = Entry> extends Connected {
   readonly batch?: BatchLimits
   /** An entry is written only once every earlier entry of the groups listed before its own is stored. */
   readonly groups?: readonly string[]
@@ -33,10 +34,16 @@ export interface Sink<E extends Entry = Entry> extends Closeable {
    * Throw a RecordError to refuse the record, or put one in the array to refuse only that element of it.
    */
   prepare(record: SinkRecord): E | readonly (E | RecordError)[] | undefined
+  /** Roughly the bytes that an entry holds. Give it if that can be far more than its record, to keep memory bounded. */
+  sizeOf?(entry: E): number
   /** Folds two waiting entries of one key into a new one, or gives undefined if they must be written in turn. */
   merge?(earlier: E, later: E): E | undefined
   /** One request to the target, which resolves once all is stored. The kind of error decides what follows. */
   write(entries: readonly E[], signal: AbortSignal): Promise<void>
+  /** What a preview shows for an entry. By default, the entry as JSON. */
+  describe?(entry: E): Value
+  /** Whether writing a topic's records again would count them twice. With transforms, the topic is not known. */
+  addsUp?(topic: string | undefined): boolean
   /** Rejects unless the target is ready. Asked before repeating a write of unknown outcome. */
   ready?(signal: AbortSignal): Awaitable<void>
 }

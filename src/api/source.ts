@@ -1,4 +1,4 @@
-import type { Closeable, Definition, TaskContext } from './plugin.ts'
+import type { Connected, Definition, TaskContext } from './plugin.ts'
 import type { SourceMark, SourceRecord } from './records.ts'
 import type { SettingsDeclaration } from './settings.ts'
 
@@ -20,7 +20,7 @@ export interface SourceRun {
   readonly signal: AbortSignal
 }
 
-export interface Source extends Closeable {
+export interface Source extends Connected {
   /**
    * Runs until `signal` aborts. After a RetriableError, or a rejected `send` under `errors.tolerance=all`, it is
    * called again. `close` follows the last run, or comes early if that overruns the stop deadline.

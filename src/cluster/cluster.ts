@@ -11,6 +11,7 @@ import {
 import type { Planner } from '../runtime/plan/planner.ts'
 import type { TaskHost } from '../runtime/task.ts'
 import { Changes } from '../runtime/waiting.ts'
+import { ActivityPoll } from './activity.ts'
 import { openAppender } from './appender.ts'
 import { ConfigLog } from './config-log.ts'
 import type { ConfigEvent } from './config-records.ts'
@@ -43,12 +44,15 @@ export class Cluster {
   readonly offsets: OffsetStore
   readonly membership: Membership
   readonly reconciler: Reconciler
+  readonly activity: ActivityPoll
   /** Notified when the placement or the tasks on this worker have changed. */
   readonly changes = new Changes()
   kafkaClusterId = ''
   loaded = false
   /** The digest of this worker's connector files, which it reports to the group. */
   files?: string
+  /** How many of those cannot be read or applied. */
+  fileProblems = 0
   private readonly admin: Admin
   private readonly keeper: StatusKeeper
   private readonly producer: Producer
@@ -78,10 +82,12 @@ export class Cluster {
       planner,
       lease: this.membership.lease,
       sourceOffsets: (connector, ownTopic, signal) => this.offsets.open(connector, ownTopic, signal),
+      skips: (connector) => this.configs.state.connectors.get(connector)?.repairs.skips ?? [],
       useTopic: settings['topic.tracking.enable'] ? (id, name) => this.statuses.useTopic(id, name) : () => {},
     }
     this.reconciler = new Reconciler(this.configs.state, host, logging)
     this.keeper = new StatusKeeper(workerId, this.statuses, this.configs.state, this.membership, planner.registry)
+    this.activity = new ActivityPoll(this.statuses, this.membership, this.reconciler)
     this.listen()
   }
 
@@ -125,7 +131,12 @@ export class Cluster {
     const { configs, membership, reconciler, statuses, keeper } = this
     configs.on('event', (event) => this.onEvent(event))
     // At once, since the next join reports what this one granted.
-    membership.on('view', () => this.settle())
+    membership.on('view', () => {
+      const held = [...reconciler.granted]
+      this.settle()
+      // The group counts a task that was taken away as winding up. If it was not running, no end will say otherwise.
+      if (held.some((key) => !reconciler.granted.has(key) && !reconciler.tasks.has(key))) membership.rejoin()
+    })
     reconciler.on('report', (task) => keeper.report(task))
     reconciler.on('ended', (task) => {
       keeper.reportEnd(task)

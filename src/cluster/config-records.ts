@@ -2,6 +2,7 @@ import { ConfigError, type ValueObject, isObject } from '../api/index.ts'
 import type { LogLevel } from '../config/logging.ts'
 import type { Config } from '../config/settings.ts'
 import type { JsonRecord } from './json-record.ts'
+import { NO_REPAIRS, type Repairs } from './repairs.ts'
 
 /*
  * The config topic, in Kafka Connect's format. Java's `task-` records are never read, since a task's config is its
@@ -22,12 +23,14 @@ export type ConfigEvent =
   | { readonly type: 'target'; readonly name: string; readonly target: TargetState | null }
   | { readonly type: 'restart'; readonly name: string; readonly restart: Restart }
   | { readonly type: 'logger'; readonly name: string; readonly level: LogLevel }
+  | { readonly type: 'repairs'; readonly name: string; readonly repairs: Repairs }
 
 const PREFIXES = {
   config: 'connector-',
   target: 'target-state-',
   restart: 'restart-connector-',
   logger: 'logger-cluster-',
+  repairs: 'millrace-repairs-',
 } as const
 
 export function encodeEvent(event: ConfigEvent): JsonRecord[] {
@@ -53,6 +56,8 @@ export function encodeEvent(event: ConfigEvent): JsonRecord[] {
         },
       ]
     }
+    case 'repairs':
+      return [{ key, value: event.repairs as unknown as ValueObject }]
     case 'logger':
       return [{ key, value: { level: event.level } }]
   }
@@ -68,6 +73,7 @@ export function decodeEvent({ key, value }: JsonRecord): ConfigEvent | undefined
     return { type, name, config: value && configOf(name, value), declared: value?.declared === true }
   if (type === 'target') return { type, name, target: value && targetOf(value) }
   if (value === null) return undefined
+  if (type === 'repairs') return { type, name, repairs: { ...NO_REPAIRS, ...value } }
   if (type === 'logger') return { type, name, level: value.level as LogLevel }
   const task = typeof value.task === 'number' ? value.task : undefined
   return {

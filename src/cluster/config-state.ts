@@ -2,6 +2,7 @@ import type { Config } from '../config/settings.ts'
 import { lookupKey } from '../plugins/registry.ts'
 import { mentions, taskCount } from '../runtime/plan/outline.ts'
 import type { ConfigEvent, TargetState } from './config-records.ts'
+import { NO_REPAIRS, type Repairs } from './repairs.ts'
 
 export interface StoredConnector {
   readonly name: string
@@ -11,6 +12,7 @@ export interface StoredConnector {
   readonly revision: number
   /** Whether it came from a file in `connectors.path`, and so goes when that file does. */
   readonly declared: boolean
+  readonly repairs: Repairs
   /** How many tasks should exist; none while stopped. */
   readonly tasks: number
   /** Lookup keys of the plugins that its tasks need. */
@@ -22,6 +24,7 @@ export class ConfigState {
   private readonly stored = new Map<string, StoredConnector>()
   /** Kept apart, since a target state may come before its connector. */
   private readonly targets = new Map<string, TargetState>()
+  private readonly repairs = new Map<string, Repairs>()
   /** The offset of the last record that was applied. */
   offset = -1
   /** The offset of the last record that changed which tasks exist or what they need. */
@@ -44,6 +47,9 @@ export class ConfigState {
       if (event.target) this.targets.set(name, event.target)
       else this.targets.delete(name)
       if (before) this.store(before)
+    } else if (event.type === 'repairs') {
+      this.repairs.set(name, event.repairs)
+      if (before) this.store(before)
     }
     if (layoutOf(before) !== layoutOf(this.stored.get(name))) this.layoutOffset = offset
   }
@@ -52,7 +58,13 @@ export class ConfigState {
     const { name, config } = connector
     const target = this.targets.get(name) ?? 'STARTED'
     const needs = mentions(config).map((mention) => lookupKey(mention.slot, mention.name))
-    this.stored.set(name, { ...connector, target, needs, tasks: target === 'STOPPED' ? 0 : taskCount(config) })
+    this.stored.set(name, {
+      ...connector,
+      target,
+      needs,
+      repairs: this.repairs.get(name) ?? NO_REPAIRS,
+      tasks: target === 'STOPPED' ? 0 : taskCount(config),
+    })
   }
 }
 

@@ -42,7 +42,7 @@ export async function readConnectorFiles(folder: string): Promise<ConnectorFiles
   const problems: string[] = []
   for (const path of await pathsIn(folder)) {
     try {
-      const declaration = declarationOf(await readDocument(path), parse(path).name)
+      const declaration = await readConnectorFile(path)
       const twin = found.get(declaration.name)
       if (twin) throw new ConfigError(`${twin.path} declares ${declaration.name} too`)
       found.set(declaration.name, { ...declaration, path })
@@ -55,6 +55,10 @@ export async function readConnectorFiles(folder: string): Promise<ConnectorFiles
     .update(JSON.stringify([declarations, problems.length]))
     .digest('base64')
   return { declarations, problems, digest }
+}
+
+export async function readConnectorFile(path: string): Promise<Declaration> {
+  return declarationOf(await readDocument(path), parse(path).name)
 }
 
 async function readDocument(path: string): Promise<Value> {

@@ -7,6 +7,7 @@ import type { Cluster } from './cluster.ts'
 import type { ConfigEvent, Restart, TargetState } from './config-records.ts'
 import type { StoredConnector } from './config-state.ts'
 import { RequestError, connectorNotFound, unknownConnector } from './errors.ts'
+import type { Repairs } from './repairs.ts'
 import type { ConnectorStatus } from './status-view.ts'
 
 export interface Saved {
@@ -102,6 +103,18 @@ export class Connectors {
       if (!stored) throw unknownConnector(name)
       if ((restart.task ?? -1) >= stored.tasks) throw new RequestError(404, `Unknown task: ${name}-${restart.task}`)
       return [{ type: 'restart', name, restart }]
+    })
+  }
+
+  /** Changes what is remembered of a sink's refused records, together with any other events. */
+  repair(
+    name: string,
+    change: (stored: StoredConnector) => Repairs | undefined,
+    ...also: ConfigEvent[]
+  ): Promise<void> {
+    return this.cluster.writer.change(name, (stored) => {
+      const repairs = change(existing(name, stored))
+      return repairs ? [{ type: 'repairs', name, repairs }, ...also] : []
     })
   }
 

@@ -1,7 +1,7 @@
 /** A request that cannot be carried out, with the HTTP status that says why. */
 export class RequestError extends Error {
   constructor(
-    readonly statusCode: 400 | 401 | 403 | 404 | 409 | 415 | 503,
+    readonly statusCode: 400 | 401 | 403 | 404 | 409 | 415 | 429 | 503,
     message: string,
   ) {
     super(message)

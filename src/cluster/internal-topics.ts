@@ -20,6 +20,8 @@ function specOf(settings: WorkerSettings, store: Store, name: string): TopicSpec
     partitions: store === 'config' ? 1 : settings[`${store}.storage.partitions`],
     replicationFactor: settings[`${store}.storage.replication.factor`],
     config: {
+      // Kafka compacts only closed segments, and a starting worker reads all the rest.
+      'segment.bytes': String(16 << 20),
       ...Object.fromEntries(own.map(({ params, value }) => [params.setting!, value])),
       'cleanup.policy': 'compact',
     },

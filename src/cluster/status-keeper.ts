@@ -18,11 +18,9 @@ export class StatusKeeper {
 
   report(task: Supervisor): void {
     if (task.stopping) return
-    const { state, trace = null, revision } = task.report
-    this.statuses.putTask(
-      taskKey(task.id),
-      this.status(state, trace, versionOf(task.goal.config, this.registry), revision),
-    )
+    const { state, trace = null, revision, record } = task.report
+    const version = versionOf(task.goal.config, this.registry)
+    this.statuses.putTask(taskKey(task.id), { ...this.status(state, trace, version, revision), record })
   }
 
   /** Says it again if a late record from an earlier owner or the leader came last, since compaction keeps only that. */

@@ -1,19 +1,21 @@
 import { EventEmitter } from 'node:events'
 import { type Logger, type Value, errorMessage, isObject } from '../api/index.ts'
 import type { ClientOptions, Producer } from '../kafka/index.ts'
+import type { RecordMark } from '../runtime/refusal.ts'
 import type { TaskId } from '../runtime/task.ts'
 import { Changes } from '../runtime/waiting.ts'
 import { FollowedLog } from './followed-log.ts'
 import { type JsonRecord, jsonHandler, toBytes } from './json-record.ts'
 
-/** A status record as Kafka Connect writes it. `revision` is ours: the config that the status is about. */
-export type Status = {
+/** A status record as Kafka Connect writes it. The last two members are ours, from the task's report. */
+export interface Status {
   readonly state: string
   readonly trace: string | null
   readonly worker_id: string
   readonly generation: number
   readonly version?: string | null
   readonly revision?: number
+  readonly record?: RecordMark
 }
 
 const CONNECTOR = 'status-connector-'
@@ -23,7 +25,7 @@ const TOPIC = /^status-topic-([^:]+):connector-(.*)$/s
 const OWNERS_KEPT = 3
 
 /** Reads and writes the status topic. */
-export class StatusLog extends EventEmitter<{ task: [key: string] }> {
+export class StatusLog extends EventEmitter<{ task: [key: string]; note: [key: string, value: Value] }> {
   readonly log: FollowedLog
   readonly connectors = new Map<string, Status>()
   /** Each task's statuses by different workers, the latest first. */
@@ -50,11 +52,11 @@ export class StatusLog extends EventEmitter<{ task: [key: string] }> {
   }
 
   putConnector(name: string, status: Status | null): void {
-    this.put(CONNECTOR + name, status)
+    this.put(CONNECTOR + name, status as Value)
   }
 
   putTask(key: string, status: Status | null): void {
-    this.put(TASK + key, status)
+    this.put(TASK + key, status as Value)
   }
 
   useTopic({ connector, task }: TaskId, name: string): void {
@@ -74,7 +76,7 @@ export class StatusLog extends EventEmitter<{ task: [key: string] }> {
   }
 
   /** While Kafka is away, only the latest value of a key waits. */
-  private put(key: string, value: Value): void {
+  put(key: string, value: Value): void {
     if (this.sending.has(key)) this.sending.set(key, value)
     else void this.send(key, value)
   }
@@ -93,6 +95,7 @@ export class StatusLog extends EventEmitter<{ task: [key: string] }> {
   }
 
   private apply({ key, value }: JsonRecord): void {
+    if (key.startsWith('millrace-')) return void this.emit('note', key, value)
     const [, topic, user] = TOPIC.exec(key) ?? []
     if (topic !== undefined) return this.noteTopic(user!, topic, value !== null)
     if (value !== null && !(isObject(value) && typeof value.state === 'string')) throw new Error('it has no state')

@@ -2,6 +2,7 @@ import { VERSION } from '../version.ts'
 import type { Config } from '../config/settings.ts'
 import type { Registry } from '../plugins/registry.ts'
 import { connectorType, mentions } from '../runtime/plan/outline.ts'
+import type { RecordMark } from '../runtime/refusal.ts'
 import type { TaskReport } from '../runtime/supervisor.ts'
 import type { StoredConnector } from './config-state.ts'
 import type { View } from './membership.ts'
@@ -13,6 +14,8 @@ export interface State {
   readonly worker_id: string
   readonly trace?: string
   readonly version: string | null
+  /** The record that has failed a task. Not part of Connect's answers. */
+  readonly record?: RecordMark
 }
 
 export interface ConnectorStatus {
@@ -79,6 +82,7 @@ function taskState(
     state: status.state,
     worker_id: worker,
     trace: status.trace ?? doubt,
+    record: status.record,
     ...('version' in status && { version: status.version }),
   }
 }

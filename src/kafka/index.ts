@@ -1,4 +1,5 @@
 import { KafkaAdmin } from './admin.ts'
+import { KafkaBrowser } from './browser.ts'
 import { Cluster } from './cluster.ts'
 import { KafkaConsumer } from './consumer.ts'
 import { KafkaFencedWriter } from './fenced-writer.ts'
@@ -33,4 +34,8 @@ export function createLogReader(options: Kafka.LogOptions): Kafka.LogReader {
 
 export function createFencedWriter(options: Kafka.FencedWriterOptions): Kafka.FencedWriter {
   return new KafkaFencedWriter(options)
+}
+
+export function createBrowser(options: Kafka.BrowserOptions): Kafka.Browser {
+  return new KafkaBrowser(options)
 }

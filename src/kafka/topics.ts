@@ -36,6 +36,7 @@ interface TopicsOptions {
 /** A client's view of the topics that it uses. */
 export class Topics {
   known = new Map<string, TopicInfo>()
+  clusterId = ''
   readonly refresh: () => Promise<void>
   readonly #cluster: Cluster
   #stale = false
@@ -43,7 +44,9 @@ export class Topics {
   constructor(cluster: Cluster, options: TopicsOptions) {
     this.#cluster = cluster
     this.refresh = coalesce(async () => {
-      this.known = (await cluster.describe(options.names())).topics
+      const { topics, clusterId } = await cluster.describe(options.names())
+      this.known = topics
+      this.clusterId = clusterId
       options.onRefresh?.()
     })
   }
@@ -99,8 +102,11 @@ export class Topics {
     }
   }
 
-  /** One attempt. The stable end is where the first open transaction begins. */
-  async offsets(partitions: readonly TopicPartition[], which: keyof typeof TIMESTAMPS): Promise<PartitionOffset[]> {
+  /** One attempt, for a named place or a time. The stable end is where the first open transaction begins. */
+  async offsets(
+    partitions: readonly TopicPartition[],
+    which: keyof typeof TIMESTAMPS | number,
+  ): Promise<PartitionOffset[]> {
     const offsets = await this.atLeaders(partitions, async (address, led) => {
       const answer = await this.#cluster.send(address, ListOffsets, {
         readCommitted: which === 'stableEnd',
@@ -108,7 +114,7 @@ export class Topics {
           topic,
           partition,
           leaderEpoch: this.leaderOf({ topic, partition })!.epoch,
-          timestamp: TIMESTAMPS[which],
+          timestamp: typeof which === 'number' ? which : TIMESTAMPS[which],
         })),
       })
       return answer.partitions.map(({ topic, partition, offset, error }) => {

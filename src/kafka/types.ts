@@ -226,3 +226,23 @@ export interface FencedWriter extends Client {
     records: readonly { key: Buffer; value: Buffer | null; headers?: readonly RawHeader[] }[],
   ): Promise<'committed' | 'fenced' | 'unknown'>
 }
+
+export type BrowserOptions = ClientOptions & Pick<ConsumerOptions, 'topics' | 'readCommitted'>
+
+/** A partition's offsets, from `start` up to but not including `end`. */
+export interface Extent extends TopicPartition {
+  /** Differs if the topic was deleted and created again. */
+  topicId: string
+  start: number
+  end: number
+}
+
+/** Looks into topics without joining a group. Calls retry for a few seconds at most. */
+export interface Browser extends Client {
+  /** Of the topics that exist. Call it first. */
+  extents(): Promise<Extent[]>
+  /** The first offset at or after a time; the end if there is none. */
+  offsetsAt(extents: readonly Extent[], time: number): Promise<PartitionOffset[]>
+  /** One read at a time. */
+  read(extent: Extent): AsyncGenerator<KafkaRecord>
+}

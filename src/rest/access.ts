@@ -1,9 +1,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { FastifyInstance, FastifyRequest } from 'fastify'
+import { ConfigError } from '../api/index.ts'
 import { RequestError } from '../cluster/errors.ts'
-import { isLoopback } from '../config/listeners.ts'
 import type { WorkerSettings } from '../config/worker-settings.ts'
-import type { Services } from './services.ts'
 
 type Caller = NonNullable<FastifyRequest['caller']>
 
@@ -12,21 +11,15 @@ interface Credential {
   readonly caller: Caller
 }
 
-/** Decides who may call what, and logs who changed what. */
-export function guardAccess(app: FastifyInstance, { config, log }: Pick<Services, 'config' | 'log'>): void {
-  const credentials = credentialsOf(config.settings)
-  const origins = config.settings['access.control.allow.origin'] ?? []
-  const loopbackOnly = credentials.length === 0 && config.listeners.every(({ host }) => isLoopback(host))
+/** Once any user is configured, every route but the open ones needs credentials. */
+export function guardAccess(app: FastifyInstance, settings: WorkerSettings): void {
+  const credentials = credentialsOf(settings)
+  requireKnownUsers(settings, credentials)
   app.decorateRequest('caller')
+  if (credentials.length === 0) return
 
   app.addHook('onRequest', async (request, reply) => {
-    // A web page can make a browser call a worker that only the browser's machine can reach.
-    if (isForeignOrigin(request, origins))
-      throw new RequestError(403, 'This origin is not in access.control.allow.origin')
-    if (loopbackOnly && !isLoopback(request.hostname.toLowerCase().replace(/^\[|\]$/g, ''))) {
-      throw new RequestError(403, 'Without credentials, a worker on loopback answers only to a loopback Host')
-    }
-    if (credentials.length === 0 || request.routeOptions.config.open) return
+    if (request.routeOptions.config.open) return
     request.caller = identify(request.headers.authorization, credentials)
     if (!request.caller) {
       void reply.header('www-authenticate', 'Basic realm="Millrace", charset="UTF-8"')
@@ -34,23 +27,18 @@ export function guardAccess(app: FastifyInstance, { config, log }: Pick<Services
     }
     if (request.caller.readOnly && !isRead(request)) throw new RequestError(403, `${request.caller.name} may only read`)
   })
-
-  app.addHook('onResponse', async (request, reply) => {
-    if (isRead(request) || request.routeOptions.config.harmless) return
-    const location = reply.getHeader('location')
-    const who = `${request.caller?.name ?? 'anonymous'} at ${request.ip}`
-    log.info(`${request.method} ${request.url} by ${who}: ${reply.statusCode}${location ? ` ${String(location)}` : ''}`)
-  })
 }
 
-function isRead({ method }: FastifyRequest): boolean {
+export function isRead({ method }: FastifyRequest): boolean {
   return method === 'GET' || method === 'HEAD' || method === 'OPTIONS'
 }
 
-function isForeignOrigin({ headers, host }: FastifyRequest, allowed: readonly string[]): boolean {
-  const { origin } = headers
-  if (origin === undefined || allowed.includes('*') || allowed.includes(origin)) return false
-  return headers['sec-fetch-site'] !== 'same-origin' && origin.replace(/^https?:\/\//, '') !== host
+/** A role under a mistyped name would leave the user it was meant for an admin. */
+function requireKnownUsers(settings: WorkerSettings, credentials: readonly Credential[]): void {
+  for (const { key, params } of settings['rest.auth.user.<name>.role']) {
+    if (credentials.some(({ caller }) => caller.name === params.name)) continue
+    throw new ConfigError(`${key} is set, but ${params.name} has no password or token`)
+  }
 }
 
 function credentialsOf(settings: WorkerSettings): Credential[] {

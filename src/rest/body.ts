@@ -5,15 +5,17 @@ import { RequestError } from '../cluster/errors.ts'
 /** A config must fit in one Kafka record batch. */
 export const MAX_BODY_BYTES = 512 << 10
 
-/** Parses JSON with exact numbers. Clients send a content type with no body, and that is no error. */
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g
+
+/** Clients send a content type with no body, and that is no error. */
 export function parseBodies(app: FastifyInstance): void {
   app.removeAllContentTypeParsers()
   app.addContentTypeParser(
     'application/json',
     { parseAs: 'buffer' },
-    async (_: FastifyRequest, body: Buffer): Promise<Value | undefined> => {
+    async ({ routeOptions }: FastifyRequest, body: Buffer): Promise<Value | undefined> => {
       try {
-        return body.length === 0 ? undefined : parseJson(decodeText(body))
+        return body.length === 0 ? undefined : parseBody(decodeText(body), routeOptions.config.keepsNumbers)
       } catch (error) {
         throw new RequestError(400, `The request body cannot be read. ${errorMessage(error)}`)
       }
@@ -22,4 +24,13 @@ export function parseBodies(app: FastifyInstance): void {
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: FastifyRequest, body: Buffer): Promise<undefined> => {
     if (body.length > 0) throw new RequestError(415, 'Send the body with the header Content-Type: application/json')
   })
+}
+
+/** As in Java, a number becomes the text that was written: `"version": 1.10` must not be stored as 1.1. */
+function parseBody(text: string, keepsNumbers = false): Value {
+  // The pattern is right, and linear, only on valid JSON.
+  const value = parseJson(text)
+  return keepsNumbers
+    ? value
+    : parseJson(text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${token}"` : token)))
 }

@@ -1,5 +1,5 @@
 import type { Problem, Setting } from '../api/index.ts'
-import { isPattern } from '../config/key-pattern.ts'
+import { isPattern, nearKeys } from '../config/key-pattern.ts'
 import { HIDDEN } from '../config/secrets.ts'
 import { type Config, errorsOf, findSetting } from '../config/settings.ts'
 import type { Section } from '../runtime/plan/outline.ts'
@@ -35,6 +35,17 @@ export function describe(sections: readonly Section[], config: Config = {}): Des
     }
   }
   return [...described.values()]
+}
+
+/** The patterned keys, spelled out wherever a placeholder has only a few choices. */
+export function patterns(sections: readonly Section[]): Definition[] {
+  return sections.flatMap(({ prefix, group, declaration }) =>
+    Object.entries(declaration)
+      .filter(([key]) => isPattern(key))
+      .flatMap(([key, setting]) =>
+        nearKeys(key, setting.where, key).map((name) => define(prefix + name, setting, group, -1)),
+      ),
+  )
 }
 
 function define(name: string, setting: Setting, group: string, order: number): Definition {

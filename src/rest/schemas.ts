@@ -28,8 +28,9 @@ export function answer(description: string, schema: Schema = { type: 'null' }): 
 
 export const failure = object({ error_code: integer, message: text })
 
-export const nameParams = object({ name: { ...text, description: "The connector's name, percent-encoded." } })
-export const taskParams = object({ name: text, task: { ...integer, minimum: 0 } })
+const name = { ...text, description: "The connector's name, percent-encoded." }
+export const nameParams = object({ name })
+export const taskParams = object({ name, task: { ...integer, minimum: 0 } })
 
 export const configBody = {
   ...map({ description: 'Text, a number or a boolean.' }),
@@ -66,3 +67,12 @@ export const status = object({
 export function isTrue(word: string | undefined): boolean {
   return word?.trim().toLowerCase() === 'true'
 }
+
+/** A request body with these optional members, where a mistyped one must not be taken for none. */
+export function only(members: Record<string, Schema>): Schema {
+  return { ...object({}, members), additionalProperties: false }
+}
+
+export const place = { topic: text, partition: integer, offset: integer }
+const content = nullable(object({}, { text, base64: text, cut: flag }))
+export const storedRecord = { key: content, value: content, headers: list(object({ key: text, value: content })) }

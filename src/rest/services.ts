@@ -6,6 +6,7 @@ import type { Connectors } from '../cluster/connectors.ts'
 import type { Logging } from '../config/logging.ts'
 import type { WorkerConfig } from '../config/worker-config.ts'
 import type { Metrics } from '../metrics/metrics.ts'
+import type { Operations } from '../operations/operations.ts'
 import type { Registry } from '../plugins/registry.ts'
 
 /** What the routes work with. */
@@ -15,6 +16,7 @@ export interface Services {
   readonly cluster: Cluster
   readonly connectors: Connectors
   readonly offsets: ConnectorOffsets
+  readonly operations: Operations
   readonly metrics: Metrics
   readonly logging: Logging
   readonly log: Logger
@@ -28,6 +30,8 @@ declare module 'fastify' {
     open?: boolean
     /** Not a GET, but changes nothing. */
     harmless?: boolean
+    /** Numbers in its body stay numbers. */
+    keepsNumbers?: boolean
   }
   interface FastifyRequest {
     caller?: { readonly name: string; readonly readOnly: boolean }

@@ -1,9 +1,11 @@
 import type { FastifyRequest } from 'fastify'
 import type { StoredConnector } from '../cluster/config-state.ts'
 import { taskIds } from '../cluster/placement.ts'
+import type { ConnectorStatus } from '../cluster/status-view.ts'
 import type { Config } from '../config/settings.ts'
 import { masked } from '../runtime/plan/masking.ts'
 import { connectorType } from '../runtime/plan/outline.ts'
+import { describePosition } from '../runtime/refusal.ts'
 import type { Services } from './services.ts'
 
 /** A config as this caller may see it (promise 7). */
@@ -24,4 +26,18 @@ export function infoOf(
     tasks: taskIds(connector),
     type: connectorType(config, services.registry),
   }
+}
+
+/** Why a record was refused may quote it, and the read-only role sees no record content. */
+export function visibleTo(request: FastifyRequest, status: ConnectorStatus): ConnectorStatus {
+  if (!request.caller?.readOnly) return status
+  const tasks = status.tasks.map((task) =>
+    task.record ? { ...task, trace: `Stopped by the record at ${describePosition(task.record)}` } : task,
+  )
+  return { ...status, tasks }
+}
+
+/** A status in Kafka Connect's shape. */
+export function shownStatus(request: FastifyRequest, status: ConnectorStatus): ConnectorStatus {
+  return { ...status, tasks: visibleTo(request, status).tasks.map((task) => ({ ...task, record: undefined })) }
 }

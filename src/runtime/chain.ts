@@ -2,8 +2,11 @@ import { ConfigError, type ConnectRecord, type PluginContext, type Transform } f
 import type { Step } from './plan/plan.ts'
 import { blame } from './refusal.ts'
 
+/** Sees the record before the transforms, and after each that applies. It must copy what it keeps. */
+export type Watch = (record: ConnectRecord | null, alias?: string) => void
+
 /** Opens a connector's transforms and predicates as one transform. */
-export async function openChain(steps: readonly Step[], context: PluginContext): Promise<Transform> {
+export async function openChain(steps: readonly Step[], context: PluginContext, watch?: Watch): Promise<Transform> {
   const links = await Promise.all(
     steps.map(async ({ alias, plugin, settings, predicate, negate }) => ({
       alias,
@@ -16,6 +19,7 @@ export async function openChain(steps: readonly Step[], context: PluginContext):
   return (input) => {
     let record: ConnectRecord | null = input
     let fresh: Transform['fresh']
+    watch?.(input)
     for (const { alias, negate, name, transform, chooses } of links) {
       try {
         if (chooses && !chooses(record) !== negate) continue
@@ -23,6 +27,7 @@ export async function openChain(steps: readonly Step[], context: PluginContext):
       } catch (error) {
         throw blame(error, 'TRANSFORMATION', name, `transform ${alias} failed`)
       }
+      watch?.(record ?? null, alias)
       if (record === null) break
       if (!record)
         throw new ConfigError(`The transform ${alias} returned nothing. To drop a record it must return null`)

@@ -26,3 +26,22 @@ export function blame(error: unknown, stage: Stage, plugin: string, what: string
 export function describePosition({ topic, partition, offset }: Position): string {
   return `topic ${topic}, partition ${partition}, offset ${offset}`
 }
+
+/** Names one record. The timestamp tells it from a record at the same place in a topic that was made anew. */
+export type RecordMark = Position & { readonly timestamp: number }
+
+const culprits = new WeakMap<object, RecordMark>()
+
+/** Notes which record an error that fails the task is about, so that an operator can skip it. */
+export function stoppedBy({ topic, partition, offset, timestamp }: RecordMark, error: Error): Error {
+  culprits.set(error, { topic, partition, offset, timestamp })
+  return error
+}
+
+export function culpritOf(error: unknown): RecordMark | undefined {
+  return culprits.get(error as object)
+}
+
+export function isSamePosition(a: Position, b: Position): boolean {
+  return a.offset === b.offset && a.partition === b.partition && a.topic === b.topic
+}

@@ -7,7 +7,7 @@ import {
   type Transform,
 } from '../api/index.ts'
 import type { PluginIn, Registry } from '../plugins/registry.ts'
-import { openChain } from './chain.ts'
+import { type Watch, openChain } from './chain.ts'
 import type { Converters, Plan } from './plan/plan.ts'
 import { blame } from './refusal.ts'
 
@@ -27,6 +27,7 @@ export async function openStages(
   registry: Registry,
   context: PluginContext,
   own: (resource: Closeable) => void,
+  watch?: Watch,
 ): Promise<Stages> {
   const open = async (role: keyof Converters): Promise<OpenConverter> => {
     const { plugin, settings } = plan.converters[role]
@@ -34,7 +35,7 @@ export async function openStages(
     own(converter)
     return { role, name: plugin.name, converter }
   }
-  const transform = await openChain(plan.steps, context)
+  const transform = await openChain(plan.steps, context, watch)
   return { key: await open('key'), value: await open('value'), header: await open('header'), transform }
 }
 

@@ -21,6 +21,13 @@ export class Stalls {
     return this.open.values().next().value?.since
   }
 
+  get trace(): string | undefined {
+    const lines = [...this.open.values()].map(
+      ({ since, reason }) => `Retrying since ${new Date(since).toISOString()}: ${reason}`,
+    )
+    return lines.join('\n') || undefined
+  }
+
   /** Without a reason, says that `what` gets through again. */
   set(what: string, reason?: string): void {
     if (reason !== undefined) {
@@ -64,16 +71,14 @@ export class Stalls {
   }
 
   private show(): void {
-    const lines = [...this.open.values()].map(
-      ({ since, reason }) => `Retrying since ${new Date(since).toISOString()}: ${reason}`,
-    )
-    if (lines.length > 0) {
-      this.log.warn(lines.join('; '))
+    const { trace } = this
+    if (trace) {
+      this.log.warn(trace)
       this.showIn(REFRESH_MS)
     } else if (this.shown) {
       this.log.info('No longer stalled')
     }
-    this.shown = lines.length > 0
-    this.report(this.shown ? lines.join('\n') : undefined)
+    this.shown = trace !== undefined
+    this.report(trace)
   }
 }

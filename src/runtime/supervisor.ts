@@ -6,6 +6,7 @@ import { isAccessDenied } from '../kafka/index.ts'
 import { TaskStats } from '../metrics/task-stats.ts'
 import { Attempt } from './attempt.ts'
 import type { Plan } from './plan/plan.ts'
+import { type RecordMark, culpritOf } from './refusal.ts'
 import type { TaskHost, TaskId } from './task.ts'
 import { aborted, onAbortDuring } from './waiting.ts'
 
@@ -19,6 +20,8 @@ export interface Goal {
 export interface TaskReport {
   readonly state: 'UNASSIGNED' | 'RUNNING' | 'PAUSED' | 'FAILED' | 'RESTARTING'
   readonly trace?: string
+  /** The record that has failed the task, if one has. */
+  readonly record?: RecordMark
   /** The goal that this is about. */
   readonly revision: number
 }
@@ -119,6 +122,7 @@ export class Supervisor {
 
   private async takeTurn({ config, revision }: Goal, signal: AbortSignal): Promise<void> {
     const started = Date.now()
+    const { starts } = this.stats
     try {
       const { plan, problems } = await this.host.planner.require(config)
       this.plan = plan
@@ -134,6 +138,7 @@ export class Supervisor {
       )
     } catch (error) {
       if (signal.aborted) return this.log.warn(`While stopping: ${errorMessage(error)}`)
+      if (this.stats.starts === starts) this.stats.startFailures++
       if (Date.now() - started > LONGEST_RESTART_MS) this.failures = 0
       await this.fail(error, revision, signal)
     }
@@ -151,13 +156,14 @@ export class Supervisor {
       : `The task restarts by itself at ${new Date(Date.now() + waitMs).toISOString()}.`
     const hint = kind === 'config' && this.plan?.clientHint
     const trace = [this.scrub(cause).slice(0, TRACE_CHARACTERS), hint, next].filter(Boolean).join('\n')
-    this.say({ state: 'FAILED', trace, revision })
+    this.say({ state: 'FAILED', trace, revision, record: culpritOf(error) })
     await (hopeless ? aborted(signal) : pause(waitMs, signal))
   }
 
   private say(report: TaskReport): void {
     if (report.state === 'FAILED') this.log.error(`Failed: ${report.trace}`)
     else if (report.state !== this.report.state) this.log.info(`Now ${report.state}`)
+    this.stats.enter(report.state)
     this.report = { ...report, trace: report.trace && this.scrub(report.trace) }
     this.onReport()
   }

@@ -2,6 +2,7 @@ import type { Closeable, Logger, SourceMark } from '../api/index.ts'
 import type { Lease } from '../kafka/index.ts'
 import type { TaskStats } from '../metrics/task-stats.ts'
 import type { Planner } from './plan/planner.ts'
+import type { RecordMark } from './refusal.ts'
 import type { Stalls } from './stalls.ts'
 
 export interface TaskId {
@@ -23,6 +24,8 @@ export interface TaskHost {
   readonly lease: Lease
   /** Reads the offset topics to their ends first. */
   sourceOffsets(connector: string, ownTopic: string | undefined, signal: AbortSignal): Promise<SourceOffsets>
+  /** The records of a sink that operators have asked to skip. */
+  skips(connector: string): readonly RecordMark[]
   /** Cheap enough to call for every record. */
   useTopic(id: TaskId, topic: string): void
 }

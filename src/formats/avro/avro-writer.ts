@@ -20,6 +20,7 @@ export function avroWriter(
   settings: AvroSettings,
   registry: SchemaRegistry,
   role: 'key' | 'value',
+  dryRun = false,
 ): Converter['write'] {
   const register = settings['auto.register.schemas']
   const fixedId = register ? -1 : settings['use.schema.id']
@@ -48,6 +49,8 @@ export function avroWriter(
     // The same layout, but with the field names and defaults that the values go by.
     const own = schema ? avroSchemaOf(schema, { metadata: true, spell: (name) => name }) : ANYTHING
     return targets.get(`${subject}\n${stringifyJson(own)}`, async () => {
+      // A preview registers nothing, and shows id 0 in place of the one that the registry would give.
+      if (dryRun && register) return target(0, parseAvro(own))
       const id = await registry.idOf(subject, stringifyJson(registered()), register, settings['normalize.schemas'])
       return target(id, parseAvro(own))
     })

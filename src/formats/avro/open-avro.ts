@@ -15,7 +15,7 @@ import { SchemaRegistry } from './registry.ts'
 import type { AvroSettings } from './settings.ts'
 import { connectSchemaOf } from './to-connect.ts'
 
-export async function openAvro(settings: AvroSettings, { role }: ConverterContext): Promise<Converter> {
+export async function openAvro(settings: AvroSettings, { role, dryRun }: ConverterContext): Promise<Converter> {
   if (role === 'header') throw new ConfigError('AvroConverter converts keys and values. Change header.converter')
   const prefix = `${role}.converter.`
   const tls = await loadTls({
@@ -42,7 +42,7 @@ export async function openAvro(settings: AvroSettings, { role }: ConverterContex
       bytes === null
         ? { value: null }
         : andThen(readers.get(schemaIdOf(bytes, role), loadReader), (read) => read(bytes)),
-    write: avroWriter(settings, registry, role),
+    write: avroWriter(settings, registry, role, dryRun),
     close: () => http.close(),
   }
 }

@@ -7,7 +7,7 @@ import { initialTarget } from '../../cluster/config-records.ts'
 import { warningsOf } from '../definitions.ts'
 import * as s from '../schemas.ts'
 import type { Named, Services } from '../services.ts'
-import { infoOf, shownConfig } from '../views.ts'
+import { infoOf, shownConfig, shownStatus } from '../views.ts'
 
 interface Creation {
   name?: string | null
@@ -22,7 +22,10 @@ const info = { 200: s.answer('The connector.', s.info) }
 const creation = {
   ...s.object(
     { config: s.configBody },
-    { name: s.nullable(s.text), initial_state: { ...s.nullable(s.text), description: 'RUNNING, PAUSED or STOPPED.' } },
+    {
+      name: s.nullable(s.text),
+      initial_state: { ...s.nullable(s.text), description: 'RUNNING, PAUSED or STOPPED.' },
+    },
   ),
   additionalProperties: false,
 }
@@ -57,7 +60,7 @@ export function connectorRoutes(app: FastifyInstance, services: Services): void 
       if (!expand) return all.map(({ name }) => name)
       const expanded = (stored: StoredConnector): object => ({
         ...(expand.includes('info') && { info: infoOf(stored, request, services) }),
-        ...(expand.includes('status') && { status: services.cluster.status(stored) }),
+        ...(expand.includes('status') && { status: shownStatus(request, services.cluster.status(stored)) }),
       })
       return Object.fromEntries(all.map((stored) => [stored.name, expanded(stored)]))
     },

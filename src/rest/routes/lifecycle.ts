@@ -1,8 +1,9 @@
 import type { FastifyInstance } from 'fastify'
-import { connectorNotFound } from '../../cluster/errors.ts'
+import { unknownConnector } from '../../cluster/errors.ts'
 import type { ConnectorStatus } from '../../cluster/status-view.ts'
 import * as s from '../schemas.ts'
 import type { Named, Services } from '../services.ts'
+import { shownStatus } from '../views.ts'
 
 const tags = ['Lifecycle']
 const params = s.nameParams
@@ -24,7 +25,7 @@ export function lifecycleRoutes(app: FastifyInstance, services: Services): void 
         response: { 200: s.answer('The status.', s.status) },
       },
     },
-    (request) => services.connectors.status(request.params.name),
+    async (request) => shownStatus(request, await services.connectors.status(request.params.name)),
   )
 
   for (const { verb, target, code, summary } of TARGETS) {
@@ -66,7 +67,7 @@ export function lifecycleRoutes(app: FastifyInstance, services: Services): void 
       const { name } = request.params
       const includeTasks = s.isTrue(request.query.includeTasks)
       const onlyFailed = s.isTrue(request.query.onlyFailed)
-      const before = await services.connectors.status(name, connectorNotFound(name))
+      const before = shownStatus(request, await services.connectors.status(name, unknownConnector(name)))
       await services.connectors.restart(name, { includeTasks, onlyFailed })
       return includeTasks || onlyFailed
         ? reply.code(202).send(restarting(before, includeTasks, onlyFailed))

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify'
 import { RequestError } from '../../cluster/errors.ts'
-import { LOG_LEVELS, type LoggerState } from '../../config/logging.ts'
+import { LOG_LEVELS, type LogLevel, type LoggerState, type Logging } from '../../config/logging.ts'
 import * as s from '../schemas.ts'
 import type { Services } from '../services.ts'
 
@@ -57,17 +57,29 @@ export function loggerRoutes(app: FastifyInstance, services: Services): void {
         querystring: s.object({}, { scope: { ...s.text, description: '`worker` (the default) or `cluster`.' } }),
         body: s.object({ level: { ...s.text, examples: ['DEBUG'] } }),
         response: {
-          200: s.answer('The loggers that were set.', s.list(s.text)),
+          200: s.answer('The loggers whose level changed.', s.list(s.text)),
           204: s.answer('Sent to the cluster.'),
         },
       },
     },
     async ({ params: { logger: name }, body, query }, reply) => {
-      const level = LOG_LEVELS.find((each) => each === body.level.trim().toUpperCase())
-      if (!level) throw new RequestError(404, `invalid log level '${body.level}'.`)
-      if (query.scope?.toLowerCase() !== 'cluster') return services.logging.setLevel(name, level)
+      const level = levelOf(body.level)
+      if (query.scope?.toLowerCase() !== 'cluster') return setLevel(services.logging, name, level)
       await services.cluster.writer.change(name, () => [{ type: 'logger', name, level }])
       return reply.code(204).send()
     },
   )
+}
+
+/** Log4j's ALL lets through no more than TRACE does. */
+function levelOf(written: string): LogLevel {
+  const word = written.trim().toUpperCase()
+  const level = word === 'ALL' ? 'TRACE' : LOG_LEVELS.find((each) => each === word)
+  if (!level) throw new RequestError(404, `invalid log level '${written}'.`)
+  return level
+}
+
+function setLevel(logging: Logging, name: string, level: LogLevel): string[] {
+  const before = new Map(logging.levels())
+  return logging.setLevel(name, level).filter((each) => before.get(each)?.level !== level)
 }

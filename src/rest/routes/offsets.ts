@@ -32,6 +32,7 @@ export function offsetRoutes(app: FastifyInstance, services: Services): void {
   app.patch<Named & { Body: { offsets: StoredOffset[] } }>(
     '/connectors/:name/offsets',
     {
+      config: { keepsNumbers: true },
       schema: {
         tags,
         operationId: 'alterOffsets',
@@ -43,12 +44,11 @@ export function offsetRoutes(app: FastifyInstance, services: Services): void {
     },
     async (request) => {
       const wanted = request.body.offsets.map(({ partition, offset = null }) => ({ partition, offset }))
-      const members = wanted.flatMap(({ partition, offset }): Value[] => [
-        ...Object.values(partition),
-        ...Object.values(offset ?? {}),
-      ])
-      if (members.some((member) => Array.isArray(member) || isObject(member))) {
-        throw new RequestError(400, 'Partitions and offsets may hold only text, numbers, booleans and null')
+      if (!wanted.every(({ partition, offset }) => isFlat(partition) && isFlat(offset ?? {}))) {
+        throw new RequestError(
+          400,
+          'Partitions and offsets must be objects that hold only text, numbers, booleans and null',
+        )
       }
       await services.offsets.change(request.params.name, (offsets) => offsets.alter(wanted))
       return { message: 'The offsets for this connector have been altered successfully' }
@@ -71,4 +71,8 @@ export function offsetRoutes(app: FastifyInstance, services: Services): void {
       return { message: 'The offsets for this connector have been reset successfully' }
     },
   )
+}
+
+function isFlat(members: Value): boolean {
+  return isObject(members) && !Object.values(members).some((member) => Array.isArray(member) || isObject(member))
 }

@@ -6,7 +6,7 @@ import type { Registry } from '../../plugins/registry.ts'
 import { masked } from '../../runtime/plan/masking.ts'
 import { type Section, sections } from '../../runtime/plan/outline.ts'
 import { VERSION } from '../../version.ts'
-import { describe, validation } from '../definitions.ts'
+import { describe, patterns, validation } from '../definitions.ts'
 import * as s from '../schemas.ts'
 import type { Services } from '../services.ts'
 
@@ -51,7 +51,10 @@ const verdict = s.object(
     groups: s.list(s.text),
     configs: s.list(s.object({ definition: s.nullable(definition), value })),
   },
-  { warnings: s.warnings },
+  {
+    warnings: s.warnings,
+    connection: s.object({ status: { ...s.text, enum: ['ok', 'failed', 'untested'] }, message: s.text }),
+  },
 )
 
 export function pluginRoutes(app: FastifyInstance, services: Services): void {
@@ -78,7 +81,7 @@ export function pluginRoutes(app: FastifyInstance, services: Services): void {
         ),
   )
 
-  app.get<OnePlugin & { Querystring: { version?: string } }>(
+  app.get<OnePlugin & { Querystring: { version?: string; patterns?: string } }>(
     '/connector-plugins/:plugin/config',
     {
       schema: {
@@ -86,17 +89,17 @@ export function pluginRoutes(app: FastifyInstance, services: Services): void {
         operationId: 'getPluginSettings',
         summary: "Describe a plugin's settings",
         params,
-        querystring: s.object({}, { version: s.text }),
+        querystring: s.object({}, { version: s.text, patterns: { ...s.text, description: '`true` adds patterned keys, such as `topic.<topic>.entity`.' } }),
         response: { 200: s.answer("A connector's include those that all connectors share.", s.list(definition)) },
       },
     },
-    (request) =>
-      describe(sectionsOf(services.registry, request.params.plugin, request.query.version)).map(
-        (each) => each.definition,
-      ),
+    ({ params: { plugin }, query }) => {
+      const all = sectionsOf(services.registry, plugin, query.version)
+      return [...describe(all).map((each) => each.definition), ...(s.isTrue(query.patterns) ? patterns(all) : [])]
+    },
   )
 
-  app.put<OnePlugin & { Body: ValueObject }>(
+  app.put<OnePlugin & { Body: ValueObject; Querystring: { connect?: string } }>(
     '/connector-plugins/:plugin/config/validate',
     {
       config: { harmless: true },
@@ -105,6 +108,10 @@ export function pluginRoutes(app: FastifyInstance, services: Services): void {
         operationId: 'validateConfig',
         summary: 'Check a config without saving it',
         params,
+        querystring: s.object(
+          {},
+          { connect: { ...s.text, description: '`true` also reaches the other side and tests the credentials.' } },
+        ),
         body: s.configBody,
         response: { 200: s.answer('The result, valid or not.', verdict) },
       },
@@ -122,8 +129,9 @@ export function pluginRoutes(app: FastifyInstance, services: Services): void {
           `Included connector type ${name} does not match request type ${request.params.plugin}`,
         )
       }
-      const { problems } = await connectors.check(config, await connectors.find(config.name ?? ''))
-      return validation(plugin.name, sections(config, registry), masked(config, registry), problems)
+      const { plan, problems } = await connectors.check(config, await connectors.find(config.name ?? ''))
+      const connection = s.isTrue(request.query.connect) ? await services.operations.testConnection(plan) : undefined
+      return { ...validation(plugin.name, sections(config, registry), masked(config, registry), problems), connection }
     },
   )
 }

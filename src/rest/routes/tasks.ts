@@ -3,7 +3,7 @@ import { RequestError } from '../../cluster/errors.ts'
 import { taskIds } from '../../cluster/placement.ts'
 import * as s from '../schemas.ts'
 import type { Named, Services } from '../services.ts'
-import { shownConfig } from '../views.ts'
+import { shownConfig, shownStatus } from '../views.ts'
 
 type OneTask = { Params: { name: string; task: number } }
 
@@ -41,9 +41,10 @@ export function taskRoutes(app: FastifyInstance, services: Services): void {
         response: { 200: s.answer('The status.', s.taskStatus) },
       },
     },
-    async ({ params: { name, task } }) => {
+    async (request) => {
+      const { name, task } = request.params
       const missing = new RequestError(404, `No status found for task ${name}-${task}`)
-      const status = (await services.connectors.status(name, missing)).tasks[task]
+      const status = shownStatus(request, await services.connectors.status(name, missing)).tasks[task]
       if (!status) throw missing
       return status
     },

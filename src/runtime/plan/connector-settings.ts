@@ -13,7 +13,8 @@ function topicName(name: string): string {
 
 function distinct(text: string): string[] {
   const entries = splitList(text)
-  const repeated = entries.find((entry, index) => entries.indexOf(entry) !== index)
+  const unseen = new Set(entries)
+  const repeated = entries.find((entry) => !unseen.delete(entry))
   if (repeated !== undefined) throw new Error(`${repeated} is listed twice`)
   return entries
 }

@@ -48,7 +48,8 @@ function changedAddress(next: Config, stored: Config, registry: Registry): strin
   const plugin = (config: Config): unknown => registry.find('connector', config['connector.class'] ?? '')
   if (plugin(next) !== plugin(stored)) return 'connector.class'
   const all = [...sections(next, registry), ...sections(stored, registry)]
+  const text = (config: Config, key: string): unknown => Object.hasOwn(config, key) && config[key]!.trim()
   return Object.keys({ ...next, ...stored }).find(
-    (key) => next[key]?.trim() !== stored[key]?.trim() && (ADDRESS_KEY.test(key) || settingOf(all, key)?.address),
+    (key) => text(next, key) !== text(stored, key) && (ADDRESS_KEY.test(key) || settingOf(all, key)?.address),
   )
 }

@@ -1,6 +1,9 @@
+import { splitList } from '../../config/setting-value.ts'
 import type { TopicSpec } from '../../kafka/index.ts'
 import type { Checker } from './checker.ts'
 import { topicGroupSettings } from './connector-settings.ts'
+
+const MAX_PATTERNS = 500
 
 /** How a source's topics are created, or undefined if its config leaves that to the broker. */
 export function planTopicCreation(
@@ -8,6 +11,11 @@ export function planTopicCreation(
   names: readonly string[],
 ): ((topic: string) => TopicSpec) | undefined {
   if (!Object.keys(checker.config).some((key) => key.startsWith('topic.creation.'))) return undefined
+  const lists = Object.entries(checker.config).filter(([key]) => /^topic\.creation\..*\.(?:in|ex)clude$/s.test(key))
+  if (lists.flatMap(([, text]) => splitList(text)).length > MAX_PATTERNS) {
+    checker.refuse('topic.creation.groups', `The topic.creation groups may have up to ${MAX_PATTERNS} patterns in all`)
+    return undefined
+  }
   const fallback = checker.read(topicGroupSettings, 'topic.creation.default.')
   const groups = names
     .filter((name) => name !== 'default')

@@ -5,6 +5,7 @@ import type { SinkPlan } from '../plan/plan.ts'
 import { type Refusal, describePosition } from '../refusal.ts'
 import { retrying } from '../retry.ts'
 import type { TaskScope } from '../task.ts'
+import { type Fate, letterHeaders } from './letter-headers.ts'
 
 const REASON_CHARACTERS = 8000
 
@@ -38,10 +39,10 @@ export class DeadLetters {
   }
 
   /** Resolves once Kafka has acknowledged it. */
-  async write(record: KafkaRecord, refusals: readonly Refusal[]): Promise<void> {
+  async write(record: KafkaRecord, refusals: readonly Refusal[], fate: Fate): Promise<void> {
     const { key, value, timestamp } = record
     const explained = this.plan.sink['errors.deadletterqueue.context.headers.enable']
-    const headers = explained ? [...record.headers, ...this.explain(record, refusals)] : record.headers
+    const headers = explained ? [...record.headers, ...this.explain(record, refusals, fate)] : record.headers
     this.scope.stats.deadLetters++
     try {
       await this.producer!.send({
@@ -61,22 +62,21 @@ export class DeadLetters {
     }
   }
 
-  private explain(record: KafkaRecord, refusals: readonly Refusal[]): RawHeader[] {
+  private explain(record: KafkaRecord, refusals: readonly Refusal[], fate: Fate): RawHeader[] {
     const { stage, plugin, cause } = refusals[0]!
     const { name = 'Error', stack = '' } = (cause ?? {}) as Partial<Error>
     const reason = (text: string): string => this.plan.scrub(text).slice(0, REASON_CHARACTERS)
-    return Object.entries({
-      topic: record.topic,
-      partition: record.partition,
-      offset: record.offset,
-      'connector.name': this.scope.id.connector,
-      'task.id': this.scope.id.task,
+    const message = reason(refusalMessage(record, refusals))
+    return letterHeaders({
+      ...fate,
+      origin: record,
+      id: this.scope.id,
       stage,
-      'class.name': plugin,
-      'exception.class.name': name,
-      'exception.message': reason(refusalMessage(record, refusals)),
-      'exception.stacktrace': reason(stack),
-    }).map(([key, value]) => ({ key: `__connect.errors.${key}`, value: Buffer.from(String(value)) }))
+      plugin,
+      errorName: name,
+      message,
+      stack: reason(stack),
+    })
   }
 }
 

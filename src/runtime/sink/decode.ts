@@ -2,11 +2,13 @@ import type { Awaitable, Converted, Header, SinkRecord } from '../../api/index.t
 import type { KafkaRecord } from '../../kafka/index.ts'
 import { type OpenConverter, type Stages, converterFailure } from '../stages.ts'
 import { describeBytes } from './describe-bytes.ts'
+import { refuseOversized } from './record-size.ts'
 
 const NO_HEADERS: readonly Header[] = []
 
 /** Takes a Kafka record through the converters and transforms. Null if it was filtered out; a promise only if need be. */
 export function decode(stages: Stages, raw: KafkaRecord): Awaitable<SinkRecord | null> {
+  refuseOversized(raw, stages)
   const key = read(stages.key, raw.key, raw)
   if (key instanceof Promise) {
     return key.then(async (converted) => finish(stages, raw, converted, await read(stages.value, raw.value, raw)))

@@ -1,15 +1,20 @@
-import { type Entry, type Sink, errorMessage } from '../../api/index.ts'
-import { Refusal } from '../refusal.ts'
+import { type Sink, errorMessage } from '../../api/index.ts'
+import { Refusal, stoppedBy } from '../refusal.ts'
 import type { Tolerance } from '../tolerance.ts'
 import { Changes, finishesWithin } from '../waiting.ts'
 import type { CourierOptions } from './courier.ts'
 import { type DeadLetters, refusalMessage } from './dead-letters.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { Parcel } from './entry-queue.ts'
-import type { Ticket } from './ledger.ts'
+import { type Ticket, unstored } from './ledger.ts'
+import type { Parts } from './mapper.ts'
+import { Pins } from './pins.ts'
 
 /** Bounds a task's memory, whatever the backlog (promise 8). */
 const MOST_BYTES_IN_FLIGHT = 16 << 20
+const MOST_BYTES_PINNED = 32 << 20
+/** Roughly what a refusal takes, with its stack trace. */
+const ERROR_BYTES = 1024
 
 export interface DeliveryOptions extends CourierOptions {
   readonly sink: Sink
@@ -22,21 +27,25 @@ export interface DeliveryOptions extends CourierOptions {
 export class Delivery {
   readonly changes = new Changes()
   private readonly dispatcher: Dispatcher<Ticket>
+  private readonly pins = new Pins()
   private entries = 0
   private bytes = 0
   private records = 0
   /** Records of several entries. Stopping in the middle of one would repeat its stored entries. */
   private divided = 0
   private lettersInFlight = 0
+  /** Records that have failed the task. Their letters wait until it is known which of their entries got through. */
+  private readonly held = new Set<Ticket>()
   private now = 0
 
   constructor(
     private readonly options: DeliveryOptions,
-    private readonly onSettled: () => void,
+    private readonly onSettled: (ticket: Ticket) => void,
     private readonly onFailure: (error: unknown) => void,
   ) {
     this.dispatcher = new Dispatcher<Ticket>(options.sink, options, {
-      stored: ({ owner }) => {
+      stored: ({ owner, part }) => {
+        if (owner.parts > 1) (owner.stored ??= []).push(part)
         options.tolerance.passed('writing')
         this.closePart(owner)
       },
@@ -50,23 +59,32 @@ export class Delivery {
   }
 
   get full(): boolean {
-    return this.entries + this.lettersInFlight >= this.dispatcher.appetite || this.bytes >= MOST_BYTES_IN_FLIGHT
+    return (
+      this.entries + this.lettersInFlight >= this.dispatcher.appetite ||
+      this.bytes >= MOST_BYTES_IN_FLIGHT ||
+      this.pins.bytes >= MOST_BYTES_PINNED
+    )
   }
 
-  /** Takes what a record was mapped to: entries, and errors in the place of elements that were refused. */
-  accept(ticket: Ticket, parts: readonly (Entry | Error)[]): void {
+  accept(ticket: Ticket, parts: Parts): void {
     const { stats, tolerance } = this.options
     stats.active = ++this.records
+    ticket.bytes = Math.max(ticket.bytes, this.sizeOf(parts))
     this.bytes += ticket.bytes
+    ticket.pin = this.pins.hold(ticket.record)
+    // What an earlier owner stored counts only if the record still maps to as many entries.
+    if (ticket.parts !== parts.length) ticket.stored = undefined
+    const stored = ticket.stored && new Set(ticket.stored)
     ticket.parts = parts.length
     if (parts.length > 1) this.divided++
     for (let index = 0; index < parts.length; index++) {
       const part = parts[index]
-      if (part instanceof Error && !this.refuse(ticket, 'mapping', this.refusalOf(ticket, index, part))) return
+      if (!(part instanceof Error) || stored?.has(index)) continue
+      if (!this.refuse(ticket, 'mapping', this.refusalOf(ticket, index, part))) return
     }
     for (let index = 0; index < parts.length; index++) {
       const part = parts[index]!
-      if (part instanceof Error) continue
+      if (part instanceof Error || stored?.has(index)) continue
       ticket.open++
       this.entries++
       this.dispatcher.add(new Parcel(part, ticket, index, ticket.bytes / parts.length))
@@ -84,11 +102,18 @@ export class Delivery {
   async drain(graceMs: number): Promise<void> {
     const deadline = performance.now() + graceMs
     await this.dispatcher.drain(graceMs, () => this.divided > 0)
+    for (const ticket of this.held) void this.sendLetter(ticket, true)
     await finishesWithin(
       this.changes.until(() => this.lettersInFlight === 0),
       Math.max(0, deadline - performance.now()),
     )
     this.options.stats.active = 0
+  }
+
+  private sizeOf(parts: Parts): number {
+    let size = 0
+    for (const part of parts) size += part instanceof Error ? ERROR_BYTES : (this.options.sink.sizeOf?.(part) ?? 0)
+    return size
   }
 
   private refusalOf(ticket: Ticket, part: number, error: unknown): Refusal {
@@ -104,8 +129,8 @@ export class Delivery {
     const fatal = this.options.tolerance.judge(step, refusalMessage(record, [refusal]), content)
     ;(ticket.refusals ??= []).push(refusal)
     if (!fatal) return true
-    this.onFailure(fatal)
-    void this.sendLetter(ticket, () => {})
+    this.onFailure(stoppedBy(record, fatal))
+    this.held.add(ticket)
     return false
   }
 
@@ -113,22 +138,25 @@ export class Delivery {
     this.entries--
     if (--ticket.open > 0) return
     const { stats } = this.options
-    if (!ticket.refusals) stats.delivered++
+    if (!ticket.refusals) {
+      stats.delivered++
+      stats.pulse.beat(this.clock())
+    }
     if (ticket.record.timestamp >= 0)
       stats.ageSeconds.observe(Math.max(0, this.clock() - ticket.record.timestamp) / 1000)
     this.conclude(ticket)
   }
 
   private conclude(ticket: Ticket): void {
-    if (ticket.refusals && this.options.deadLetters) void this.sendLetter(ticket, () => this.settle(ticket))
+    if (ticket.refusals && this.options.deadLetters) void this.sendLetter(ticket, false)
     else this.settle(ticket)
   }
 
-  private async sendLetter(ticket: Ticket, onStored: () => void): Promise<void> {
+  private async sendLetter(ticket: Ticket, held: boolean): Promise<void> {
     this.lettersInFlight++
     try {
-      await this.options.deadLetters?.write(ticket.record, ticket.refusals!)
-      onStored()
+      await this.options.deadLetters?.write(ticket.record, ticket.refusals!, { held, elements: unstored(ticket) })
+      if (!held) this.settle(ticket)
     } catch (error) {
       this.onFailure(error)
     }
@@ -140,8 +168,9 @@ export class Delivery {
     ticket.ledger.settle(ticket)
     this.options.stats.active = --this.records
     this.bytes -= ticket.bytes
+    this.pins.release(ticket.pin!)
     if (ticket.parts > 1) this.divided--
-    this.onSettled()
+    this.onSettled(ticket)
     this.changes.notify()
   }
 

@@ -1,32 +1,82 @@
 /*
  * Writes finish out of order, so records beyond a committed offset may be stored already. The commit's metadata lists
  * them, and the next owner of the partition passes them over. Its form is `millrace:<offset>:<gap>,<length>,...`,
- * where each gap counts from the end of the range before. Anything else there, or another offset, is ignored.
+ * where each gap counts from the end of the range before. For each record of several entries that is partly stored,
+ * `;<distance from the offset>/<entries>/<gap>,<length>,...` follows. Anything else, or another offset, is ignored.
  */
 
-/** From its first offset up to, but not including, its second. */
+/** From its first number up to, but not including, its second. */
 export type Range = readonly [from: number, to: number]
 
-/** Below the broker's default `offset.metadata.max.bytes`. Ranges that do not fit are only delivered again. */
-const MOST_CHARACTERS = 4000
+export interface PartlyStored {
+  readonly offset: number
+  readonly parts: number
+  readonly stored: readonly number[]
+}
 
-export function encodeRanges(offset: number, ranges: readonly Range[]): string {
-  let text = ''
-  let end = offset
-  for (const [from, to] of ranges) {
-    if (text.length > MOST_CHARACTERS) break
-    text += `${text && ','}${from - end},${to - from}`
-    end = to
+export interface Ahead {
+  readonly ranges: Range[]
+  readonly partial: PartlyStored[]
+}
+
+/** Below the broker's default `offset.metadata.max.bytes`. What does not fit is only delivered again. */
+const MOST_CHARACTERS = 4000
+const MOST_PARTS = 10_000_000
+const LIST = String.raw`(?:\d+,\d+(?:,\d+,\d+)*)?`
+const FORM = new RegExp(String.raw`^millrace:(\d+):(${LIST})((?:;\d+/\d+/${LIST})*)$`)
+
+export function encodeAhead(offset: number, { ranges, partial }: Ahead): string {
+  let text = listOf(offset, ranges, MOST_CHARACTERS)
+  for (const record of partial) {
+    const room = MOST_CHARACTERS - text.length
+    if (room > 0) text += `;${record.offset - offset}/${record.parts}/${listOf(0, rangesOf(record.stored), room)}`
   }
   return text && `millrace:${offset}:${text}`
 }
 
-export function decodeRanges(offset: number, metadata = ''): Range[] {
-  const [, at, list] = /^millrace:(\d+):(\d+,\d+(?:,\d+,\d+)*)$/.exec(metadata) ?? []
-  if (!list || Number(at) !== offset) return []
-  const numbers = list.split(',').map(Number)
+export function decodeAhead(offset: number, metadata = ''): Ahead {
+  const [, at, list = '', records = ''] = FORM.exec(metadata) ?? []
+  if (Number(at) !== offset) return { ranges: [], partial: [] }
+  const partial = records
+    .split(';')
+    .slice(1)
+    .flatMap((record) => {
+      const [distance, parts, stored] = record.split('/')
+      const ranges = parseList(0, stored!)
+      if ((ranges.at(-1)?.[1] ?? 0) > Math.min(Number(parts), MOST_PARTS)) return []
+      const numbers = ranges.flatMap(([from, to]) => Array.from({ length: to - from }, (_, index) => from + index))
+      return [{ offset: offset + Number(distance), parts: Number(parts), stored: numbers }]
+    })
+  return { ranges: parseList(offset, list), partial }
+}
+
+/** The fewest ranges that cover the numbers and the ranges given, in order. */
+export function rangesOf(numbers: readonly number[], others: readonly Range[] = []): Range[] {
+  const merged: [number, number][] = []
+  const all = [...others, ...numbers.map((number): Range => [number, number + 1])]
+  for (const [from, to] of all.sort(([a], [b]) => a - b)) {
+    const last = merged.at(-1)
+    if (last && from <= last[1]) last[1] = Math.max(last[1], to)
+    else merged.push([from, to])
+  }
+  return merged
+}
+
+function listOf(start: number, ranges: readonly Range[], room: number): string {
+  let text = ''
+  let end = start
+  for (const [from, to] of ranges) {
+    if (text.length > room) break
+    text += `${text && ','}${from - end},${to - from}`
+    end = to
+  }
+  return text
+}
+
+function parseList(start: number, list: string): Range[] {
+  const numbers = list ? list.split(',').map(Number) : []
   const ranges: Range[] = []
-  for (let index = 0, end = offset; index < numbers.length; index += 2) {
+  for (let index = 0, end = start; index < numbers.length; index += 2) {
     const from = end + numbers[index]!
     end = from + numbers[index + 1]!
     ranges.push([from, end])

@@ -1,6 +1,8 @@
 import type { KafkaRecord, PartitionOffset } from '../../kafka/index.ts'
 import type { Refusal } from '../refusal.ts'
-import { type Range, decodeRanges, encodeRanges } from './done-ranges.ts'
+import { type PartlyStored, type Range, decodeAhead, encodeAhead } from './done-ranges.ts'
+import type { Pin } from './pins.ts'
+import { recordBytes } from './record-size.ts'
 
 /** A record that has been read and is not yet settled. */
 export class Ticket {
@@ -9,15 +11,18 @@ export class Ticket {
   /** How many entries it was mapped to, and how many of those are still to be written. */
   parts = 0
   open = 0
+  /** For a record of several entries: those that are stored. */
+  stored?: number[]
   refusals?: Refusal[]
-  readonly bytes: number
+  pin?: Pin
+  /** Of the record, or of its entries if they are larger. */
+  bytes: number
 
   constructor(
     readonly ledger: Ledger,
     readonly record: KafkaRecord,
   ) {
-    this.bytes = (record.key?.length ?? 0) + (record.value?.length ?? 0)
-    for (const header of record.headers) this.bytes += header.value?.length ?? 0
+    this.bytes = recordBytes(record)
   }
 }
 
@@ -29,10 +34,13 @@ export class Ledger {
   private position: number
   /** Stored by an earlier owner, and not yet reached. */
   private ahead: Range[]
+  private partial: PartlyStored[]
 
   constructor(readonly start: PartitionOffset) {
     this.position = start.offset
-    this.ahead = decodeRanges(start.offset, start.metadata)
+    const { ranges, partial } = decodeAhead(start.offset, start.metadata)
+    this.ahead = ranges
+    this.partial = partial
   }
 
   /** The first offset that is not settled. */
@@ -49,6 +57,7 @@ export class Ledger {
     this.position = record.offset + 1
     if (this.ahead.length > 0 && this.wasStored(record.offset)) return undefined
     const ticket = new Ticket(this, record)
+    if (this.partial.length > 0) this.inherit(ticket)
     ticket.previous = this.last
     if (this.last) this.last.next = ticket
     else this.first = ticket
@@ -73,21 +82,37 @@ export class Ledger {
   /** For when the log is no longer the one that the stored ranges describe. */
   forgetRanges(): void {
     this.ahead = []
+    this.partial = []
   }
 
   commit(): PartitionOffset {
     const done: Range[] = []
+    const partial: PartlyStored[] = []
     for (let ticket = this.first; ticket; ticket = ticket.next) {
       const [from, to] = [ticket.record.offset + 1, ticket.next?.record.offset ?? this.position]
       if (to > from) done.push([from, to])
+      if (ticket.stored) partial.push({ offset: ticket.record.offset, parts: ticket.parts, stored: ticket.stored })
     }
     for (const [from, to] of this.ahead) if (to > this.position) done.push([Math.max(from, this.position), to])
+    partial.push(...this.partial.filter(({ offset }) => offset >= this.position))
     const { topic, partition } = this.start
-    return { topic, partition, offset: this.offset, metadata: encodeRanges(this.offset, done) }
+    return { topic, partition, offset: this.offset, metadata: encodeAhead(this.offset, { ranges: done, partial }) }
+  }
+
+  private inherit(ticket: Ticket): void {
+    const known = this.partial.find(({ offset }) => offset === ticket.record.offset)
+    if (known) Object.assign(ticket, { parts: known.parts, stored: [...known.stored] })
+    this.partial = this.partial.filter(({ offset }) => offset > ticket.record.offset)
   }
 
   private wasStored(offset: number): boolean {
     while (this.ahead.length > 0 && this.ahead[0]![1] <= offset) this.ahead.shift()
     return this.ahead.length > 0 && this.ahead[0]![0] <= offset
   }
+}
+
+/** The entries of a record that are not stored, if others are. */
+export function unstored({ parts, stored }: Ticket): number[] | undefined {
+  const done = stored && new Set(stored)
+  return done && Array.from({ length: parts }, (_, index) => index).filter((index) => !done.has(index))
 }

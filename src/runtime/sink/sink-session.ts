@@ -1,17 +1,13 @@
-import { type Awaitable, type Entry, type SinkRecord, errorKind, errorMessage } from '../../api/index.ts'
 import type { Chunk, ConsumerSession, KafkaRecord } from '../../kafka/index.ts'
 import type { PartitionLag } from '../../metrics/task-stats.ts'
-import { describePosition } from '../refusal.ts'
-import { retrying } from '../retry.ts'
+import { type RecordMark, describePosition, isSamePosition } from '../refusal.ts'
 import type { Stages } from '../stages.ts'
 import type { TaskScope } from '../task.ts'
 import { TimeSlice, unlessAborted } from '../waiting.ts'
 import { Committer } from './committer.ts'
-import { decode } from './decode.ts'
 import { Delivery, type DeliveryOptions } from './delivery.ts'
 import { Ledger } from './ledger.ts'
-
-type Parts = readonly (Entry | Error)[]
+import { Mapper, type Parts } from './mapper.ts'
 
 /** Between looks at the clock. */
 const STRIDE_RECORDS = 64
@@ -20,6 +16,7 @@ const STRIDE_BYTES = 64 << 10
 /** A sink's work in one generation of its consumer group: reads and maps records, then drains and commits. */
 export class SinkSession {
   private readonly ledgers = new Map<string, Ledger>()
+  private readonly mapper: Mapper
   private readonly delivery: Delivery
   private readonly committer: Committer
   private readonly slice = new TimeSlice()
@@ -27,11 +24,12 @@ export class SinkSession {
 
   constructor(
     private readonly session: ConsumerSession,
-    private readonly stages: Stages,
-    private readonly options: DeliveryOptions,
+    stages: Stages,
+    options: DeliveryOptions,
     private readonly scope: TaskScope,
   ) {
     for (const start of session.partitions) this.ledgers.set(`${start.partition} ${start.topic}`, new Ledger(start))
+    this.mapper = new Mapper(stages, options.sink, scope, session.ended)
     const fail = (error: unknown): void => this.fail(error)
     this.committer = new Committer(session, [...this.ledgers.values()], scope.stats, fail)
     this.delivery = new Delivery(options, () => this.committer.soon(), fail)
@@ -70,6 +68,7 @@ export class SinkSession {
     const ledger = this.ledgers.get(`${chunk.partition} ${chunk.topic}`)!
     if (chunk.reset) await this.startOver(ledger)
     if (chunk.records.length > 0) scope.host.useTopic(scope.id, chunk.topic)
+    const skips = scope.host.skips(scope.id.connector)
     let stride = 0
     for (const record of chunk.records) {
       if (delivery.full || stride >= STRIDE_BYTES) {
@@ -83,7 +82,7 @@ export class SinkSession {
       if (!ticket) continue
       scope.stats.read++
       stride += Math.max(ticket.bytes, STRIDE_BYTES / STRIDE_RECORDS)
-      const mapped = this.map(record)
+      const mapped = skips.length > 0 && this.isSkipped(record, skips) ? [] : this.mapper.map(record)
       const parts = mapped instanceof Promise ? await this.awaitMapping(mapped) : mapped
       if (!parts) return
       delivery.accept(ticket, parts)
@@ -91,6 +90,13 @@ export class SinkSession {
     ledger.advance(chunk.nextOffset)
     delivery.pump()
     this.committer.soon()
+  }
+
+  private isSkipped(record: KafkaRecord, skips: readonly RecordMark[]): boolean {
+    if (!skips.some((skip) => isSamePosition(skip, record) && skip.timestamp === record.timestamp)) return false
+    this.scope.log.warn(`Skipped the record at ${describePosition(record)}, as an operator asked`)
+    this.scope.stats.tolerated++
+    return true
   }
 
   /** Offsets after a reset may be lower than those in flight, so the two must not meet in the ledger. */
@@ -103,40 +109,5 @@ export class SinkSession {
     this.delivery.pump()
     const watched = this.scope.stalls.during('mapping', 'a converter has not answered', 5000, mapped)
     return unlessAborted(watched, this.session.ended)
-  }
-
-  /** Undefined if the session ended first. */
-  private map(raw: KafkaRecord): Awaitable<Parts | undefined> {
-    try {
-      const record = decode(this.stages, raw)
-      if (!(record instanceof Promise)) return this.prepare(record)
-      return record.then((decoded) => this.prepare(decoded)).catch((error: unknown) => this.recover(raw, error))
-    } catch (error) {
-      return this.recover(raw, error)
-    }
-  }
-
-  private prepare(record: SinkRecord | null): Parts {
-    const { stats } = this.scope
-    if (record === null) {
-      stats.filtered++
-      return []
-    }
-    const prepared = this.options.sink.prepare(record) ?? []
-    if (!Array.isArray(prepared)) return [prepared as Entry]
-    if (prepared.length === 0) stats.ignored++
-    return prepared as Parts
-  }
-
-  private recover(raw: KafkaRecord, error: unknown): Awaitable<Parts | undefined> {
-    const kind = errorKind(error)
-    if (kind === 'record') return [error as Error]
-    if (kind === 'config') throw error
-    if (kind !== 'retriable') {
-      const detail = (error as Error | undefined)?.stack ?? errorMessage(error)
-      throw new Error(`Mapping the record at ${describePosition(raw)} failed: ${detail}`)
-    }
-    const again = async (): Promise<Parts> => this.prepare(await decode(this.stages, raw))
-    return retrying('mapping', again, this.scope, this.session.ended).catch((last: unknown) => this.recover(raw, last))
   }
 }

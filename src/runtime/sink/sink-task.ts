@@ -1,5 +1,11 @@
 import type { Sink } from '../../api/index.ts'
-import { type Consumer, type ConsumerSession, createConsumer } from '../../kafka/index.ts'
+import {
+  type Consumer,
+  type ConsumerOptions,
+  type ConsumerSession,
+  type Lease,
+  createConsumer,
+} from '../../kafka/index.ts'
 import { taskClient } from '../clients.ts'
 import type { SinkPlan } from '../plan/plan.ts'
 import { RateLimit } from '../rate-limit.ts'
@@ -29,21 +35,13 @@ export class SinkTask implements Task {
     private readonly stages: Stages,
     sink: Sink,
   ) {
-    const { common } = plan
-    const { stats, stalls, log } = scope
     const topic = plan.sink['errors.deadletterqueue.topic.name']
     this.deadLetters = topic === undefined ? undefined : new DeadLetters(topic, plan, scope)
     this.consumer = scope.own(openConsumer(plan, scope))
+    const tolerance = new Tolerance(plan.common, topic !== undefined, scope.stats, scope.log)
     this.options = {
-      sink,
-      stats,
-      stalls,
-      log,
-      plugin: plan.connector.plugin.name,
-      lease: this.consumer.lease,
-      rate: new RateLimit(common),
-      longestWaitMs: common['errors.retry.delay.max.ms'],
-      tolerance: new Tolerance(common, topic !== undefined, stats, log),
+      ...deliveryOptions(plan, scope, sink, this.consumer.lease),
+      tolerance,
       deadLetters: this.deadLetters,
     }
   }
@@ -61,7 +59,7 @@ export class SinkTask implements Task {
         ended,
         () => session.end(),
         () => (paused ? aborted(session.ended) : work.run()),
-      )
+      ).finally(() => (scope.stats.lag = undefined))
     }
   }
 
@@ -75,13 +73,27 @@ function openConsumer(plan: SinkPlan, scope: TaskScope): Consumer {
   const worker = scope.host.planner.worker.settings
   const sessionTimeoutMs = plan.consumer.sessionTimeoutMs ?? worker['session.timeout.ms']
   const heartbeatMs = plan.common['tasks.max'] > 1 ? worker['heartbeat.interval.ms'] : LONE_HEARTBEAT_MS
-  const { topics, 'topics.regex': regex } = plan.sink
   return createConsumer({
     ...taskClient('consumer', scope, plan),
-    topics: regex ? (topic) => regex.matches(topic) : topics!,
+    topics: subscriptionOf(plan),
     sessionTimeoutMs,
     heartbeatIntervalMs: Math.min(heartbeatMs, sessionTimeoutMs / 3),
     rebalanceTimeoutMs: worker['rebalance.timeout.ms'],
     ...plan.consumer,
   })
+}
+
+export function subscriptionOf({ sink }: SinkPlan): ConsumerOptions['topics'] {
+  const regex = sink['topics.regex']
+  return regex ? (topic) => regex.matches(topic) : sink.topics!
+}
+
+export function deliveryOptions(
+  { common, connector }: SinkPlan,
+  { stats, stalls, log }: Pick<TaskScope, 'stats' | 'stalls' | 'log'>,
+  sink: Sink,
+  lease: Lease,
+): Omit<DeliveryOptions, 'tolerance'> {
+  const longestWaitMs = common['errors.retry.delay.max.ms']
+  return { sink, stats, stalls, log, lease, longestWaitMs, plugin: connector.plugin.name, rate: new RateLimit(common) }
 }

@@ -120,6 +120,7 @@ export class Outbox {
       this.bytes -= bytes
     }
     scope.stats.delivered++
+    scope.stats.pulse.beat(Date.now())
     scope.host.useTopic(scope.id, record.topic)
   }
 }

@@ -9,7 +9,7 @@ import { Delivery } from '../../../src/runtime/sink/delivery.ts'
 import { Ledger } from '../../../src/runtime/sink/ledger.ts'
 import { Stalls } from '../../../src/runtime/stalls.ts'
 import { Tolerance } from '../../../src/runtime/tolerance.ts'
-import { Changes } from '../../../src/runtime/waiting.ts'
+import { Changes, deferred } from '../../../src/runtime/waiting.ts'
 import { silentLog as log } from '../../support/plugin.ts'
 import { eventually } from '../../support/wait.ts'
 
@@ -215,4 +215,22 @@ test('the rate limit is shared by the tasks, and caps batches too', async () => 
     { config },
   ).done()
   expect([sizes, performance.now() - began >= 240]).toEqual([[20, 20, 20, 20], true])
+})
+
+test('promise 8: a few small records that each keep a whole fetch alive fill the task', async () => {
+  const answer = deferred()
+  const { delivery, ledger, done } = deliver({ write: () => answer.promise }, [])
+  const accept = (offset, fetch) => {
+    const record = { topic: 't', partition: 0, offset, timestamp: 0, key: null, headers: [] }
+    delivery.accept(ledger.open({ ...record, value: fetch.subarray(0, 10) })!, [{}])
+  }
+  const large = Buffer.alloc(40 << 20)
+  for (let offset = 0; offset < 100; offset++) accept(offset, large)
+  expect(delivery.full).toBe(false)
+  accept(100, Buffer.alloc(1 << 20))
+  expect(delivery.full).toBe(true)
+  delivery.pump()
+  answer.resolve()
+  await done()
+  expect(delivery.full).toBe(false)
 })

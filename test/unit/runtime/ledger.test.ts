@@ -1,7 +1,9 @@
 import fc from 'fast-check'
-import { decodeRanges, encodeRanges } from '../../../src/runtime/sink/done-ranges.ts'
+import { decodeAhead, encodeAhead } from '../../../src/runtime/sink/done-ranges.ts'
 import { Ledger } from '../../../src/runtime/sink/ledger.ts'
 
+const encodeRanges = (offset, ranges) => encodeAhead(offset, { ranges, partial: [] })
+const decodeRanges = (offset, metadata) => decodeAhead(offset, metadata).ranges
 const at = { topic: 't', partition: 0 }
 const record = (offset) => ({ ...at, offset, timestamp: 0, key: null, value: null, headers: [] })
 
@@ -45,4 +47,15 @@ test("ranges are cut to fit the broker's limit on metadata", () => {
   const kept = decodeRanges(0, metadata)
   expect(metadata.length).toBeLessThan(4096)
   expect(kept).toEqual(ranges.slice(0, Math.max(900, kept.length)))
+})
+
+test('the stored entries of a divided record are handed on, even by an owner that does not reach it', () => {
+  const first = new Ledger({ ...at, offset: 5 })
+  first.open(record(5))
+  Object.assign(first.open(record(6))!, { parts: 9, stored: [4, 0, 1] })
+  const third = new Ledger(new Ledger(first.commit()).commit())
+  expect([third.open(record(5))!.stored, third.open(record(6))]).toMatchObject([
+    undefined,
+    { parts: 9, stored: [0, 1, 4] },
+  ])
 })

@@ -21,7 +21,7 @@ export const GRPC_CODES = [
 
 export type GrpcCode = (typeof GRPC_CODES)[number]
 
-export type Method = 'PublishMessage' | 'ActivateJobs' | 'CompleteJob' | 'FailJob' | 'UpdateJobTimeout'
+export type Method = 'Topology' | 'PublishMessage' | 'ActivateJobs' | 'CompleteJob' | 'FailJob' | 'UpdateJobTimeout'
 
 const PASSING: ReadonlySet<GrpcCode> = new Set([
   'CANCELLED',

@@ -68,6 +68,7 @@ function messageType(name: string): protobuf.Type {
 }
 
 const REQUESTS: Record<Method, protobuf.Type> = {
+  Topology: messageType('TopologyRequest'),
   PublishMessage: messageType('PublishMessageRequest'),
   ActivateJobs: messageType('ActivateJobsRequest'),
   CompleteJob: messageType('CompleteJobRequest'),

@@ -1,4 +1,4 @@
-import { RecordError, RetriableError, defineSink } from '../../../api/index.ts'
+import { RecordError, RetriableError, defineSink, parseJson } from '../../../api/index.ts'
 import { GrpcError } from '../gateway/errors.ts'
 import { checkGateway } from '../gateway/settings.ts'
 import { type Message, checkConstants, compileMapping } from './message.ts'
@@ -16,12 +16,22 @@ export default defineSink({
     return {
       batch: { entries: 1, inFlight: settings['message.max.in.flight'] },
       prepare: compileMapping(settings),
+      sizeOf: ({ name, correlationKey, variables = '' }: Message) =>
+        name.length + correlationKey.length + variables.length,
       write: ([message]: readonly Message[], signal: AbortSignal) =>
         gateway.publishMessage(message!, signal).catch((error: unknown) => {
           if (!(error instanceof GrpcError)) throw error
           if (error.code !== 'ALREADY_EXISTS') throw classify(error)
           countDuplicate()
         }),
+      test: (signal: AbortSignal) => gateway.topology(signal),
+      describe: ({ name, correlationKey, timeToLive, messageId = '', variables }: Message) => ({
+        name,
+        correlationKey,
+        timeToLive,
+        messageId,
+        variables: variables ? parseJson(variables) : null,
+      }),
       close: () => gateway.close(),
     }
   },

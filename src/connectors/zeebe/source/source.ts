@@ -33,5 +33,5 @@ export async function openSource(settings: SourceSettings, context: TaskContext)
     gateway.close()
   }
 
-  return { run, close }
+  return { run, close, test: (signal) => gateway.topology(signal) }
 }
