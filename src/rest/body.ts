@@ -15,7 +15,7 @@ export function parseBodies(app: FastifyInstance): void {
     { parseAs: 'buffer' },
     async ({ routeOptions }: FastifyRequest, body: Buffer): Promise<Value | undefined> => {
       try {
-        return body.length === 0 ? undefined : parseBody(decodeText(body), routeOptions.config.keepsNumbers)
+        return body.length === 0 ? undefined : parseBody(decodeText(body), routeOptions.config.numbersAsText)
       } catch (error) {
         throw new RequestError(400, `The request body cannot be read. ${errorMessage(error)}`)
       }
@@ -26,11 +26,10 @@ export function parseBodies(app: FastifyInstance): void {
   })
 }
 
-/** As in Java, a number becomes the text that was written: `"version": 1.10` must not be stored as 1.1. */
-function parseBody(text: string, keepsNumbers = false): Value {
+/** As in Java, a number in a config becomes the text that was written: `"version": 1.10` must not be stored as 1.1. */
+function parseBody(text: string, numbersAsText = false): Value {
   // The pattern is right, and linear, only on valid JSON.
   const value = parseJson(text)
-  return keepsNumbers
-    ? value
-    : parseJson(text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${token}"` : token)))
+  if (!numbersAsText) return value
+  return parseJson(text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${token}"` : token)))
 }

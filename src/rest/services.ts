@@ -30,8 +30,8 @@ declare module 'fastify' {
     open?: boolean
     /** Not a GET, but changes nothing. */
     harmless?: boolean
-    /** Numbers in its body stay numbers. */
-    keepsNumbers?: boolean
+    /** Its body is a config, so numbers in it are read as text. */
+    numbersAsText?: boolean
   }
   interface FastifyRequest {
     caller?: { readonly name: string; readonly readOnly: boolean }

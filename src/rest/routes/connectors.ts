@@ -69,6 +69,7 @@ export function connectorRoutes(app: FastifyInstance, services: Services): void 
   app.post<{ Body: Creation }>(
     '/connectors',
     {
+      config: { numbersAsText: true },
       schema: {
         tags,
         operationId: 'createConnector',
@@ -125,6 +126,7 @@ export function connectorRoutes(app: FastifyInstance, services: Services): void 
   app.put<Named & { Body: ValueObject }>(
     '/connectors/:name/config',
     {
+      config: { numbersAsText: true },
       schema: {
         tags,
         operationId: 'putConfig',
@@ -143,6 +145,7 @@ export function connectorRoutes(app: FastifyInstance, services: Services): void 
   app.patch<Named & { Body: ValueObject }>(
     '/connectors/:name/config',
     {
+      config: { numbersAsText: true },
       schema: {
         tags,
         operationId: 'patchConfig',

@@ -5,6 +5,8 @@ import type { StoredOffset } from '../../cluster/offset-log.ts'
 import * as s from '../schemas.ts'
 import type { Named, Services } from '../services.ts'
 
+type Entry = Pick<StoredOffset, 'partition'> & Partial<StoredOffset>
+
 const tags = ['Offsets']
 const params = s.nameParams
 const mark = {
@@ -29,10 +31,9 @@ export function offsetRoutes(app: FastifyInstance, services: Services): void {
     async (request) => ({ offsets: await services.offsets.read(await services.connectors.get(request.params.name)) }),
   )
 
-  app.patch<Named & { Body: { offsets: StoredOffset[] } }>(
+  app.patch<Named & { Body: { offsets: Entry[] } }>(
     '/connectors/:name/offsets',
     {
-      config: { keepsNumbers: true },
       schema: {
         tags,
         operationId: 'alterOffsets',
