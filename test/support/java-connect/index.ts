@@ -1,10 +1,9 @@
 import { delimiter } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import supertest from 'supertest'
-import { spawnTethered } from '../../../src/dev/tether.ts'
-import { onCleanUp } from '../cleanup.ts'
 import { brokerAddress, uniqueName } from '../kafka.ts'
 import { KAFKA_VERSION, findJava, resolveClassPath } from '../maven.ts'
+import { serve } from '../programs.ts'
 import { eventually, freePort } from '../wait.ts'
 import { type WorkerProcess, writeProperties } from '../worker.ts'
 
@@ -62,13 +61,7 @@ export async function spawnJavaConnect(
   const classPath = [await connectClassPath(), ...extraClassPath].join(delimiter)
   const jvm = [await findJava(), ...jvmOptions, `-Dlog4j2.configurationFile=${LOG_CONFIG}`, '-cp', classPath]
   const main = ['org.apache.kafka.connect.cli.ConnectDistributed', writeProperties(properties)]
-  const java = spawnTethered([...jvm, ...main], { output: 'pipe' })
-  let output = ''
-  for (const stream of [java.child.stdout!, java.child.stderr!]) {
-    stream.setEncoding('utf8').on('data', (text: string) => (output += text))
-  }
-  onCleanUp(java.kill)
-  return { ...java, logs: () => output, url: properties.listeners!.split(',')[0]!, properties }
+  return { ...serve([...jvm, ...main]), url: properties.listeners!.split(',')[0]!, properties }
 }
 
 /** Starts Apache Kafka's own worker, and waits until it is healthy. */

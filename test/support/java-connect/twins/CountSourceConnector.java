@@ -3,6 +3,7 @@ package twins;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Type;
@@ -27,13 +28,13 @@ public class CountSourceConnector extends SourceConnector {
     return new ConfigDef()
         .define("topic", Type.STRING, Importance.HIGH, "Where the records go.")
         .define("count", Type.INT, 0, Importance.MEDIUM, "How far to count.")
-        .define("label", Type.STRING, "n", Importance.MEDIUM, "Goes before each number.");
+        .define("label", Type.STRING, "n", Importance.MEDIUM, "Goes before each number.")
+        .define("sorted", Type.BOOLEAN, false, Importance.MEDIUM, "Makes Java sort the partition's members.");
   }
 
   public static class Counter extends SourceTask {
     private static final long FIRST_POSITION = 9007199254740993L;
-    private final Map<String, Object> partition =
-        new HashMap<>(Map.of("table", "Bestellungen/\u00e4", "shard", Long.MAX_VALUE, "live", true, "part", 3));
+    private Map<String, Object> partition;
     private Map<String, String> config;
     private long sent;
 
@@ -42,6 +43,11 @@ public class CountSourceConnector extends SourceConnector {
 
     public void start(Map<String, String> config) {
       this.config = config;
+      partition = Boolean.parseBoolean(config.get("sorted")) ? new TreeMap<>() : new HashMap<>();
+      partition.put("table", "Bestellungen/\u00e4");
+      partition.put("shard", Long.MAX_VALUE);
+      partition.put("live", true);
+      partition.put("part", 3);
       Map<String, Object> offset = context.offsetStorageReader().offset(partition);
       sent = offset == null ? 0 : (Long) offset.get("position") - FIRST_POSITION;
     }

@@ -4,7 +4,7 @@ import { ConfigError, defineSink, defineSource, javaText, pause } from 'millrace
 
 /** The first whole number that a double cannot hold. */
 const FIRST_POSITION = 9007199254740993n
-/** Not in the order in which Java's HashMap writes these members. */
+/** Java writes these members in other orders. */
 const sourcePartition = { table: 'Bestellungen/ä', shard: 9223372036854775807n, live: true, part: 3 }
 
 export const source = defineSource({
@@ -14,6 +14,7 @@ export const source = defineSource({
     topic: { type: 'string', required: true, doc: 'Where the records go.' },
     count: { type: 'int', default: 0, doc: 'How far to count.' },
     label: { type: 'string', default: 'n', doc: 'Goes before each number.' },
+    sorted: { type: 'boolean', default: false, doc: "Makes Java sort the partition's members." },
   },
   open: ({ topic, count, label }) => ({
     async run({ send, offsets, signal }) {
@@ -34,14 +35,18 @@ export const sink = defineSink({
     file: { type: 'string', required: true, doc: 'Gets one line for each record.' },
     label: { type: 'string', default: '', doc: 'Goes before each line.' },
     broken: { type: 'boolean', default: false, doc: 'Makes the tasks fail.' },
+    stuck: { type: 'string', doc: 'Only on Millrace: a value whose write never ends, while later ones pass it.' },
     secret: { type: 'password', doc: 'Not used.' },
   },
-  open({ file, label, broken }) {
+  open({ file, label, broken, stuck }) {
     if (broken) throw new ConfigError('Broken on purpose')
     return {
-      batch: { entries: 100 },
-      prepare: ({ value }) => ({ line: `${label}${javaText(value)}\n` }),
-      write: (entries) => appendFile(file, entries.map(({ line }) => line).join('')),
+      batch: stuck ? { entries: 1, inFlight: 4 } : { entries: 100 },
+      prepare: ({ value }) => ({ text: javaText(value) }),
+      write: (entries) =>
+        entries[0].text === stuck
+          ? new Promise(() => {})
+          : appendFile(file, entries.map(({ text }) => `${label}${text}\n`).join('')),
     }
   },
 })

@@ -1,0 +1,4 @@
+package twins;
+
+/** Has no JavaScript half. */
+public class UnportedSinkConnector extends LineSinkConnector {}
