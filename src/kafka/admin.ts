@@ -4,6 +4,7 @@ import { Coordinator } from './coordinator.ts'
 import { check, Code, hasCode, partitionName } from './errors.ts'
 import { commitOffsets, fetchOffsets } from './group-offsets.ts'
 import { CreateTopics, DeleteGroups, DescribeGroups, DescribeTopicConfigs, OffsetDelete } from './messages.ts'
+import { unstamped } from './offset-stamp.ts'
 import { Topics } from './topics.ts'
 import type { Admin, ClientOptions, PartitionOffset, TopicPartition, TopicSpec } from './types.ts'
 
@@ -72,7 +73,7 @@ export class KafkaAdmin implements Admin {
   }
 
   groupOffsets(group: string): Promise<PartitionOffset[]> {
-    return this.#inGroup(group, (coordinator) => fetchOffsets(coordinator, group))
+    return this.#inGroup(group, async (coordinator) => (await fetchOffsets(coordinator, group)).map(unstamped))
   }
 
   setGroupOffsets(group: string, offsets: readonly PartitionOffset[]): Promise<void> {

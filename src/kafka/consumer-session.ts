@@ -3,6 +3,7 @@ import { isStaleGeneration } from './errors.ts'
 import { Fetcher } from './fetcher.ts'
 import type { KafkaGroupMember } from './group-member.ts'
 import { commitOffsets } from './group-offsets.ts'
+import { stamped } from './offset-stamp.ts'
 import type { Subscription } from './subscription.ts'
 import type { Chunk, ConsumerOptions, ConsumerSession, Generation, PartitionOffset, TopicPartition } from './types.ts'
 
@@ -19,6 +20,7 @@ export class Session implements ConsumerSession {
   readonly #parts: Parts
   readonly #identity: { group: string; generation: number; memberId: string }
   readonly #topicIds: Map<string, string | undefined>
+  readonly #stamps: Map<string, string>
   #lastCommit: Promise<unknown> = Promise.resolve()
   #retired = false
 
@@ -28,6 +30,7 @@ export class Session implements ConsumerSession {
     this.#parts = parts
     this.#identity = { group: options.group, generation: generation.id, memberId: generation.memberId }
     this.#topicIds = new Map(starts.map(({ topic }) => [topic, parts.subscription.idOf(topic)]))
+    this.#stamps = parts.subscription.stamps()
     this.fetcher = new Fetcher(parts.cluster, parts.subscription.topics, starts, options)
     this.ended.addEventListener('abort', () => this.fetcher.stop())
   }
@@ -61,7 +64,9 @@ export class Session implements ConsumerSession {
     if (this.#retired) return false
     const { member, subscription } = this.#parts
     // An offset in a deleted topic would skip records in a new one of that name.
-    const current = offsets.filter(({ topic }) => subscription.idOf(topic) === this.#topicIds.get(topic))
+    const current = offsets
+      .filter(({ topic }) => subscription.idOf(topic) === this.#topicIds.get(topic))
+      .map((offset) => stamped(offset, this.#stamps.get(offset.topic)))
     try {
       await commitOffsets(member.coordinator, this.#identity, current)
       return true

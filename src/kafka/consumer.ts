@@ -4,6 +4,7 @@ import { Session } from './consumer-session.ts'
 import { isStaleGeneration, partitionName } from './errors.ts'
 import { KafkaGroupMember } from './group-member.ts'
 import { commitOffsets, fetchOffsets } from './group-offsets.ts'
+import { isOfDeletedTopic, stamped, unstamped } from './offset-stamp.ts'
 import {
   assignRanges,
   decodeAssignment,
@@ -30,8 +31,8 @@ export class KafkaConsumer implements Consumer {
   readonly #cluster: Cluster
   readonly #member: KafkaGroupMember
   readonly #subscription: Subscription
-  /** The id that each topic had when a session last began. */
-  readonly #topicIds = new Map<string, string>()
+  /** The stamp that each topic had when a session last began. */
+  readonly #stamps = new Map<string, string>()
   /** The fingerprint of the subscription that the group was told. */
   #announced: string | undefined
   #session: Session | undefined
@@ -103,23 +104,32 @@ export class KafkaConsumer implements Consumer {
     const subscription = this.#subscription
     const { coordinator } = this.#member
     const assigned = decodeAssignment(assignment)
-    const ids = new Map(subscription.names.map((topic) => [topic, subscription.idOf(topic)]))
-    const recreated = (topic: string): boolean => (this.#topicIds.get(topic) ?? ids.get(topic)) !== ids.get(topic)
-    // An offset that was committed late may still count in the deleted topic.
-    const committed = (await fetchOffsets(coordinator, group, assigned)).filter(({ topic }) => !recreated(topic))
-    const keys = new Set(committed.map(partitionKey))
-    const fresh = await this.#reset(assigned.filter((partition) => !keys.has(partitionKey(partition))))
+    const stamps = subscription.stamps()
+    const stored = await fetchOffsets(coordinator, group, assigned)
+    const recreated = new Set(
+      Array.from(stamps.keys()).filter((topic) => (this.#stamps.get(topic) ?? stamps.get(topic)) !== stamps.get(topic)),
+    )
+    // An offset that was committed late, by this consumer or another, may still count in the deleted topic.
+    const outdated = stored.filter((at) =>
+      at.metadata ? isOfDeletedTopic(at, stamps.get(at.topic)) : recreated.has(at.topic),
+    )
+    const committed = stored.filter((at) => !outdated.includes(at)).map(unstamped)
+    const keys = new Set(stored.map(partitionKey))
+    const fresh = [
+      ...(await this.#reset(assigned.filter((partition) => !keys.has(partitionKey(partition))))),
+      ...(await subscription.topics.offsets(outdated, 'start')),
+    ]
+    for (const { topic } of outdated) recreated.add(topic)
     // Stored at once, or the partition's next owner would start somewhere else and miss records.
-    const chosen = fresh.filter(({ topic }) => this.#options.offsetReset === 'latest' || recreated(topic))
-    await commitOffsets(coordinator, { group, generation: id, memberId }, chosen)
-    for (const [topic, topicId] of ids) {
-      if (!topicId) continue
-      if (recreated(topic))
-        log.warn(
-          `Topic "${topic}" was deleted and created again. What was unread in the old one is lost, and the new one is read from its beginning.`,
-        )
-      this.#topicIds.set(topic, topicId)
+    const chosen = fresh.filter(({ topic }) => this.#options.offsetReset === 'latest' || recreated.has(topic))
+    const marked = chosen.map((at) => stamped(at, stamps.get(at.topic)))
+    await commitOffsets(coordinator, { group, generation: id, memberId }, marked)
+    for (const topic of recreated) {
+      log.warn(
+        `Topic "${topic}" was deleted and created again. What was unread in the old one is lost, and the new one is read from its beginning.`,
+      )
     }
+    for (const [topic, stamp] of stamps) this.#stamps.set(topic, stamp)
     return [...committed, ...fresh].sort((a, b) => compareText(a.topic, b.topic) || a.partition - b.partition)
   }
 

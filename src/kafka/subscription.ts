@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { Cluster, TopicInfo } from './cluster.ts'
 import { check, Code } from './errors.ts'
+import { stampOf } from './offset-stamp.ts'
 import { Topics } from './topics.ts'
 import type { ConsumerOptions, TopicPartition } from './types.ts'
 
@@ -31,6 +32,12 @@ export class Subscription {
   idOf(topic: string): string | undefined {
     const info = this.topics.known.get(topic)
     return info?.leaders.length ? info.id : undefined
+  }
+
+  /** For each topic that exists, what ties an offset to it. */
+  stamps(): Map<string, string> {
+    const existing = this.names.filter((topic) => this.idOf(topic))
+    return new Map(existing.map((topic) => [topic, stampOf(this.topics.clusterId, this.idOf(topic)!)]))
   }
 
   /** Whether a partition was made after this consumer began, so that even its first record is news. */

@@ -1,3 +1,4 @@
+import { stampOf, stamped } from '../../../src/kafka/offset-stamp.ts'
 import { TestKafka, uniqueName } from '../../support/kafka.ts'
 import { eventually } from '../../support/wait.ts'
 import { Clients, ended, failure, numbered, startDetour, take, valuesOf } from './clients.ts'
@@ -172,6 +173,31 @@ test('a recreated topic is read from its beginning, even if it has outgrown an o
   expect(valuesOf(await take(await consumer.join(), 10))).toEqual(numbered(10, 100))
   expect(own.warnings.join()).toContain('deleted and created again')
   expect(await kafka.committedOffsets(group, topic)).toEqual({ 0: 0 })
+})
+
+test('promise 2: an offset committed late in a deleted topic does not mislead the next consumer', async () => {
+  const [topic, group] = [await clients.topic(), uniqueName('group')]
+  await clients.produce(topic, numbered(3))
+  const first = clients.consumer([topic], { group, metadataMaxAgeMs: 600_000 })
+  const session = await first.join()
+  await take(session, 3)
+  session.end()
+  await (await kafka.admin()).deleteTopics({ topics: [topic] })
+  await eventually(async () => expect(await clients.admin().partitionCount(topic)).toBeUndefined())
+  await clients.produce(await clients.topic(1, {}, topic), numbered(10, 100))
+  await session.commit([{ topic, partition: 0, offset: 3 }])
+  await first.close()
+
+  const next = await clients.consumer([topic], { group, offsetReset: 'latest' }).join()
+  expect(next.partitions).toEqual([{ topic, partition: 0, offset: 0 }])
+})
+
+test('an offset that was mirrored from another cluster is kept', async () => {
+  const [topic, group] = [await clients.topic(), uniqueName('group')]
+  await clients.produce(topic, numbered(3))
+  const at = { topic, partition: 0, offset: 2 }
+  await clients.admin().setGroupOffsets(group, [stamped(at, stampOf('another cluster', 'another id'))])
+  expect((await clients.consumer([topic], { group }).join()).partitions).toEqual([at])
 })
 
 test('promise 8: fetching stays one answer ahead, serves partitions in turn, and still tracks their ends', async () => {
