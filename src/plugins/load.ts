@@ -12,6 +12,7 @@ export interface Loaded {
   readonly failures: string[]
 }
 
+const IMPORT_DEADLINE_MS = 20_000
 const KINDS = ['sink', 'source', 'converter', 'transform', 'predicate', 'event-reader', 'event-writer', 'event-factory']
 
 export async function loadPlugins(paths: readonly string[] = []): Promise<Loaded> {
@@ -42,9 +43,17 @@ export async function loadPlugins(paths: readonly string[] = []): Promise<Loaded
   return { registry, failures }
 }
 
+function importInTime(path: string): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const late = new Error(`it was still loading after ${IMPORT_DEADLINE_MS / 1000} s`)
+    const timer = setTimeout(reject, IMPORT_DEADLINE_MS, late)
+    void import(pathToFileURL(path).href).then(resolve, reject).finally(() => clearTimeout(timer))
+  })
+}
+
 /** A module may export plugins under any names, alone or in arrays. */
 async function importPlugins(path: string): Promise<Set<Plugin>> {
-  const exported = (await import(pathToFileURL(path).href)) as Record<string, unknown>
+  const exported = (await importInTime(path)) as Record<string, unknown>
   const values = [...Object.values(exported), ...Object.values(exported.default ?? {})].flat()
   const plugins = values.filter((value): value is Plugin => KINDS.includes((value as Plugin | null)?.kind ?? ''))
   if (plugins.length === 0) throw new Error('it exports nothing made with defineSink, defineSource or the like')

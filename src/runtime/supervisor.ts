@@ -8,7 +8,7 @@ import { Attempt } from './attempt.ts'
 import type { Plan } from './plan/plan.ts'
 import { type RecordMark, culpritOf } from './refusal.ts'
 import type { TaskHost, TaskId } from './task.ts'
-import { aborted, onAbortDuring } from './waiting.ts'
+import { aborted, onAbortDuring, unlessAborted } from './waiting.ts'
 
 export interface Goal {
   readonly config: Config
@@ -124,7 +124,9 @@ export class Supervisor {
     const started = Date.now()
     const { starts } = this.stats
     try {
-      const { plan, problems } = await this.host.planner.require(config)
+      const checked = await unlessAborted(this.host.planner.require(config), signal)
+      if (!checked) return
+      const { plan, problems } = checked
       this.plan = plan
       if (this.id.task === 0) for (const { message } of problems) this.log.warn(message)
       const attempt = new Attempt(this.id, this.host, this.log, this.stats, this.goal.paused, (state, trace) => {

@@ -1,8 +1,11 @@
-import { type Problem, type Settings, type SettingsDeclaration, errorMessage } from '../../api/index.ts'
+import { type Problem, RetriableError, type Settings, type SettingsDeclaration, errorMessage } from '../../api/index.ts'
 import { type Config, invalidValue, parseSettings, withoutPrefix } from '../../config/settings.ts'
 import type { PluginIn, Registry } from '../../plugins/registry.ts'
+import { finishesWithin } from '../waiting.ts'
 import type { Mention } from './outline.ts'
 import type { Configured } from './plan.ts'
+
+const CHECK_DEADLINE_MS = 10_000
 
 /** Reads the parts of one config, and gathers everything that is wrong with them. */
 export class Checker {
@@ -47,7 +50,13 @@ export class Checker {
     const definition = plugin as PluginIn<Mention['slot']>
     const { settings, problems } = parseSettings(definition.settings ?? {}, config, keyOf)
     this.problems.push(...problems)
-    if (problems.length === 0) await this.check(definition, settings, key, keyOf)
+    if (problems.length > 0) return { plugin, settings }
+    // A check that hangs says nothing about the config, so it is no refusal, and a task tries again.
+    if (!(await finishesWithin(this.check(definition, settings, key, keyOf), CHECK_DEADLINE_MS))) {
+      throw new RetriableError(
+        `${definition.name} did not finish checking its settings in ${CHECK_DEADLINE_MS / 1000} s`,
+      )
+    }
     return { plugin, settings }
   }
 

@@ -1,12 +1,14 @@
 // Loaded into a worker ahead of Millrace. On SIGUSR2 it collects garbage and prints what is left.
 import { readdirSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { getHeapSpaceStatistics, queryObjects } from 'node:v8'
 
 const Timeout = setTimeout(() => {}).constructor
 
-process.on('SIGUSR2', () => {
-  // Buffers that one collection finds dead are freed by the next.
+process.on('SIGUSR2', async () => {
+  // What one collection finds dead may wait for a finalizer, and is freed only by the next.
   globalThis.gc()
+  await sleep(200)
   globalThis.gc()
   const { rss, arrayBuffers } = process.memoryUsage()
   const data = getHeapSpaceStatistics().filter((space) => !space.space_name.startsWith('code'))
