@@ -26,7 +26,8 @@ const HEADERS = {
 export function consoleRoutes(app: FastifyInstance): void {
   // A Basic challenge would make the browser cover the page's sign-in form with a password box of its own.
   app.addHook('onError', async ({ headers }, reply, { statusCode }) => {
-    if (statusCode === 401 && headers['x-requested-with'] === 'millrace-console') void reply.header('www-authenticate', 'Bearer realm="Millrace"')
+    if (statusCode === 401 && headers['x-requested-with'] === 'millrace-console')
+      void reply.header('www-authenticate', 'Bearer realm="Millrace"')
   })
   const options = { config: { open: true }, schema: { hide: true } }
   // The page's links are relative, as is this one, so that a proxy may add a prefix. They need the trailing slash.

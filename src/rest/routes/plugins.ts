@@ -89,7 +89,13 @@ export function pluginRoutes(app: FastifyInstance, services: Services): void {
         operationId: 'getPluginSettings',
         summary: "Describe a plugin's settings",
         params,
-        querystring: s.object({}, { version: s.text, patterns: { ...s.text, description: '`true` adds patterned keys, such as `topic.<topic>.entity`.' } }),
+        querystring: s.object(
+          {},
+          {
+            version: s.text,
+            patterns: { ...s.text, description: '`true` adds patterned keys, such as `topic.<topic>.entity`.' },
+          },
+        ),
         response: { 200: s.answer("A connector's include those that all connectors share.", s.list(definition)) },
       },
     },
@@ -102,7 +108,7 @@ export function pluginRoutes(app: FastifyInstance, services: Services): void {
   app.put<OnePlugin & { Body: ValueObject; Querystring: { connect?: string } }>(
     '/connector-plugins/:plugin/config/validate',
     {
-      config: { harmless: true },
+      config: { harmless: true, numbersAsText: true },
       schema: {
         tags,
         operationId: 'validateConfig',
