@@ -60,3 +60,8 @@ export interface SourceRecord extends Partial<Omit<ConnectRecord, 'origin'>> {
   readonly sourcePartition?: SourceMark
   readonly sourceOffset?: SourceMark
 }
+
+/** A null value marks a deletion, unless the record is a CloudEvent that has no data. */
+export function isTombstone({ value, headers }: Pick<ConnectRecord, 'value' | 'headers'>): boolean {
+  return value === null && !headers.some(({ key }) => /^ce_(?:specversion|id|type)$/i.test(key))
+}

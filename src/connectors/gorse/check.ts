@@ -14,6 +14,14 @@ export function configuredEntity(settings: GorseSettings, topic: string): Entity
   return forTopic(settings['topic.<topic>.entity'], topic)[0]?.value ?? settings['gorse.entity']
 }
 
+/** For a topic that is not known, whether any could be. */
+export function mayBeFeedback(settings: GorseSettings, topic: string | undefined): boolean {
+  if (topic !== undefined)
+    return (configuredEntity(settings, topic) ?? (/feedback/i.test(topic) && 'feedback')) === 'feedback'
+  const named = settings['topic.<topic>.entity'].map(({ value }) => value)
+  return [settings['gorse.entity'] ?? 'feedback', ...named].includes('feedback')
+}
+
 // The endpoint is checked here and not by `parse`, whose errors would quote a password in it.
 function* connectionProblems(settings: GorseSettings): Iterable<Problem> {
   const url = URL.parse(settings['gorse.endpoint'])

@@ -31,8 +31,16 @@ export interface Removal {
 
 export type GorseEntry = Row | Feedback | Removal
 
+/** Gorse's router takes these for parts of the path, even when they are percent-encoded. */
+export const UNADDRESSABLE = /\/|^\.\.?$|\p{Cs}/u
+
 export function isRemoval(entry: GorseEntry): entry is Removal {
   return 'barrier' in entry
+}
+
+export function sizeOf(entry: GorseEntry): number {
+  if (isRemoval(entry)) return entry.path.length
+  return entry.key.length + (entry.group === 'feedback' ? entry.rest : entry.json).length
 }
 
 /** A JSON member to follow others, or nothing for a missing value. */
@@ -49,6 +57,10 @@ function escape(text: string): string {
 
 export function feedbackKey(type: string, user: string, item: string): string {
   return `${escape(type)}","UserId":"${escape(user)}","ItemId":"${escape(item)}`
+}
+
+export function feedbackIds({ key }: Feedback): Record<'FeedbackType' | 'UserId' | 'ItemId', string> {
+  return JSON.parse(`{"FeedbackType":"${key}"}`)
 }
 
 export function feedbackJson({ key, rest }: Feedback, value: number, time: string): string {

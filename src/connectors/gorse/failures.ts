@@ -11,9 +11,12 @@ export interface Attempt {
 }
 
 const REFUSED = new Set([400, 413, 422])
-const TURNED_AWAY = new Set([408, 425, 429, 502, 503])
+const TURNED_AWAY = new Set([408, 425, 429, 503])
+/** Envoy answers 503, where other proxies answer 502, if Gorse took the request and then went away. */
+const CUT_OFF = /reset reason: (?:connection termination|remote reset)/
 /** MySQL and Postgres refuse some content, such as an id of over 256 characters, and Gorse then answers 500. */
-const STORE_REFUSAL = /too long for (?:column|type)|invalid byte sequence|Incorrect (?:string|datetime) value/
+const STORE_REFUSAL =
+  /too long for (?:column|type)|invalid byte sequence|value (?:is )?out of range|Incorrect (?:string|datetime) value/
 /** How Go and nginx answer plain HTTP on a TLS port, and nginx a bad client certificate: 400, but not for content. */
 const TLS_REFUSAL = /to (?:an )?HTTPS (?:server|port)|SSL certificate/
 /** Gorse's own 429 is a quota, which no wait lifts. A proxy's is throttling. */
@@ -23,17 +26,21 @@ const TLS_FAULT = /CERT|SSL|TLS|SIGNATURE|EPROTO/
 const CLIENT_CERTIFICATE_FAULT = /ALERT_.*(?:CERTIFICATE|UNKNOWN_CA)/
 const MAX_QUOTE_LENGTH = 300
 
+/** The words of Postgres and of MySQL. */
+export const DEADLOCK = /deadlock detected|Deadlock found when trying to get lock/
+
 /** The error that an outcome stands for, of the kind that tells the runtime what to do; undefined if all is stored. */
 export function failureOf(outcome: Answer | NoAnswer, attempt: Attempt): Error | undefined {
   if ('sent' in outcome) return connectionFailure(outcome, attempt)
   const { status, headers, text } = outcome
   if (status < 300 && (headers['content-type']?.includes('json') || text.startsWith('{'))) return undefined
-  const words = quote(text, attempt)
+  // Hiding a short API key could garble the words that a deadlock is known by.
+  const words = DEADLOCK.exec(text)?.[0] ?? quote(text, attempt)
   const message = `Gorse answered ${status} to ${attempt.label}${words && `: ${words}`}`
   const advice = configAdvice(outcome, attempt)
   if (advice) return new Error(`${message}. ${advice}`)
   if (REFUSED.has(status) || (status === 500 && STORE_REFUSAL.test(text))) return new RecordError(message)
-  if (TURNED_AWAY.has(status)) return new RetriableError(message)
+  if (TURNED_AWAY.has(status) && !CUT_OFF.test(text)) return new RetriableError(message)
   return status >= 500 ? interruption(message, attempt) : new Error(message)
 }
 

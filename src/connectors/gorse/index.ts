@@ -7,8 +7,8 @@ export default defineSink({
   doc: 'Writes users, items and feedback to the Gorse recommender.',
   settings,
   check: checkSettings,
-  async open(values, { log }) {
+  async open(values, context) {
     const { openSink } = await import('./sink.ts')
-    return openSink(values, log)
+    return openSink(values, context)
   },
 })

@@ -1,13 +1,14 @@
-import { type Logger, type Sink, loadTls } from '../../api/index.ts'
+import { type Sink, type TaskContext, loadTls, parseJson } from '../../api/index.ts'
+import { mayBeFeedback } from './check.ts'
 import { type Answer, type Call, GorseClient, type NoAnswer } from './client.ts'
-import { deadlockGuard } from './deadlock-guard.ts'
+import { Turns, settleDeadlock } from './deadlocks.ts'
 import { ENTITIES } from './entity.ts'
-import { type Feedback, type GorseEntry, type Row, addFeedback, feedbackJson, isRemoval } from './entries.ts'
+import { type Feedback, type GorseEntry, type Row, addFeedback, feedbackJson, isRemoval, sizeOf } from './entries.ts'
 import { failureOf } from './failures.ts'
 import { recordMapper } from './mapping.ts'
 import { type GorseSettings, MAX_BATCH_SIZE } from './settings.ts'
 
-export async function openSink(settings: GorseSettings, log: Logger): Promise<Sink<GorseEntry>> {
+export async function openSink(settings: GorseSettings, { log, taskCount }: TaskContext): Promise<Sink<GorseEntry>> {
   const apiKey = settings['gorse.api.key']
   const adding = settings['gorse.feedback.mode'] === 'add'
   const client = new GorseClient({
@@ -23,13 +24,20 @@ export async function openSink(settings: GorseSettings, log: Logger): Promise<Si
 
   const failure = (call: Write, outcome: Answer | NoAnswer): Error | undefined =>
     failureOf(outcome, { label: `${call.method} ${client.base}${call.path}`, adds: call.adds ?? false, apiKey })
-  const store = async (entries: readonly GorseEntry[], signal: AbortSignal): Promise<void> => {
-    for (const call of callsFor(entries, adding)) {
-      const error = failure(call, await client.send(call, signal))
-      if (error) throw error
-    }
-  }
-  const guarded = deadlockGuard(log)
+  const turns = new Turns(log)
+  const store = (calls: readonly Write[], signal: AbortSignal): Promise<void> =>
+    turns.take(async () => {
+      for (const call of calls) {
+        const error = failure(call, await client.send(call, signal))
+        if (error) throw error
+      }
+    })
+  const write = (entries: readonly GorseEntry[], signal: AbortSignal): Promise<void> =>
+    store(callsFor(entries, adding), signal).catch((error: unknown) => {
+      const feedback = entries as Feedback[]
+      const touch = (): Promise<void> => store([firstTimesCall(feedback)], signal)
+      return settleDeadlock(error, feedback, { client, alone: taskCount === 1, signal, touch })
+    })
 
   return {
     batch: {
@@ -38,14 +46,24 @@ export async function openSink(settings: GorseSettings, log: Logger): Promise<Si
     },
     groups: ENTITIES,
     prepare: recordMapper(settings),
+    sizeOf,
     merge: (earlier, later) =>
       adding && later.group === 'feedback' ? addFeedback(earlier as Feedback, later as Feedback) : later,
-    write: (entries, signal) => guarded(() => store(entries, signal)),
+    write,
     async ready(signal) {
       const outcome = await client.send(HEALTH, signal)
       // A proxy may not pass the health route on. Its 404 must not hold writes back for ever.
       if ('sent' in outcome || outcome.status >= 500) throw failure(HEALTH, outcome)
     },
+    async test(signal) {
+      const error = failure(KEY_TEST, await client.send(KEY_TEST, signal))
+      if (error) throw error
+    },
+    describe(entry) {
+      const { method, path, body } = callsFor([entry], adding).at(-1)!
+      return { request: `${method} ${client.base}${path}`, body: body === undefined ? null : parseJson(body) }
+    },
+    addsUp: (topic) => adding && mayBeFeedback(settings, topic),
     close: () => client.close(),
   }
 }
@@ -55,6 +73,8 @@ interface Write extends Call {
 }
 
 const HEALTH: Call = { method: 'GET', path: 'health/ready' }
+/** The health routes need no key. */
+const KEY_TEST: Call = { method: 'GET', path: 'users?n=1' }
 
 function callsFor(entries: readonly GorseEntry[], adding: boolean): Write[] {
   const first = entries[0]!
@@ -63,17 +83,22 @@ function callsFor(entries: readonly GorseEntry[], adding: boolean): Write[] {
   return [{ method: 'POST', path: `${first.group}s`, body: jsonArray(entries as Row[], (row) => row.json) }]
 }
 
+/** A cache in MySQL or Postgres refuses a longer id, and does so after the request's feedback has been added. */
+const SAFE_ID_LENGTH = 234
+
 /**
  * Gorse keeps the earliest and the latest time of added feedback, but a row carries only one. So the earliest time of
- * a sum goes ahead in a row that adds 0, which is safe to repeat.
+ * a sum goes ahead in a row that adds 0, which is safe to repeat. So does a long id, to be refused before anything adds.
  */
 function feedbackCalls(entries: readonly Feedback[], adding: boolean): Write[] {
   const body = jsonArray(entries, (entry) => feedbackJson(entry, entry.value, entry.last))
   const values = { method: adding ? 'POST' : 'PUT', path: 'feedback', body, adds: adding }
-  const spread = entries.filter((entry) => entry.first !== entry.last)
-  if (spread.length === 0) return [values]
-  const times = jsonArray(spread, (entry) => feedbackJson(entry, 0, entry.first))
-  return [{ method: 'POST', path: 'feedback', body: times }, values]
+  const spread = entries.filter((entry) => entry.first !== entry.last || (adding && entry.key.length > SAFE_ID_LENGTH))
+  return spread.length === 0 ? [values] : [firstTimesCall(spread), values]
+}
+
+function firstTimesCall(entries: readonly Feedback[]): Write {
+  return { method: 'POST', path: 'feedback', body: jsonArray(entries, (entry) => feedbackJson(entry, 0, entry.first)) }
 }
 
 function jsonArray<T>(entries: readonly T[], toJson: (entry: T) => string): string {

@@ -1,19 +1,16 @@
 import { type SinkRecord, type Value, decodeText, isBytes, isObject, parseJson } from '../../api/index.ts'
 import { toId } from './convert.ts'
 import type { Entity } from './entity.ts'
-import type { Removal } from './entries.ts'
+import { type Removal, UNADDRESSABLE } from './entries.ts'
 import { type FieldReader, fieldReader } from './fields.ts'
 import { type GorseSettings, forTopic } from './settings.ts'
 import { type Element, type Field, toElement } from './sources.ts'
 
-const ID_FIELDS: Record<Entity, readonly Field[]> = {
+export const ID_FIELDS: Record<Entity, readonly Field[]> = {
   user: ['user_id'],
   item: ['item_id'],
   feedback: ['feedback_type', 'user_id', 'item_id'],
 }
-
-/** Gorse's router takes these for parts of the path, even when they are percent-encoded. */
-const UNADDRESSABLE = /\/|^\.\.?$|\p{Cs}/u
 
 /** Maps a topic's tombstones. The ids come from the key, read with the paths that a value is read with. */
 export function tombstoneMapper(

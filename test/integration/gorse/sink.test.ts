@@ -155,6 +155,14 @@ describe('passing faults', () => {
     expect([values(gorse), await sink.metric('millrace_task_possible_repeats_total')]).toEqual([[2], 1])
   })
 
+  test.concurrent('feedback that was stored before a deadlock is not sent again', async () => {
+    const gorse = await startGorseStandIn()
+    gorse.inject({ status: 500, text: 'pq: deadlock detected', afterEffect: true, times: 1 })
+    const sink = await sinks.create([await sinks.topic('feedback', clicks(3))], gorse.config)
+    await sink.caughtUp()
+    expect([values(gorse), await sink.metric('millrace_task_possible_repeats_total')]).toEqual([[1, 1, 1], 0])
+  })
+
   test.concurrent('feedback that keeps ending in 500 fails the task after three repeats', async () => {
     const gorse = await startGorseStandIn()
     gorse.inject({ status: 500, text: 'cache is down', afterEffect: true })
@@ -183,6 +191,25 @@ describe('requests', () => {
     expect([gorse.requests, await sink.metric('millrace_task_records_ignored_total')]).toEqual([[], 1])
   })
 
+  test.concurrent('store a CloudEvent without data as feedback, and never delete or blank a user for it', async () => {
+    const gorse = await startGorseStandIn()
+    gorse.store.insertUsers([{ UserId: 'u1', Comment: 'kept' }])
+    const event = { specversion: '1.0', id: 'e-1', source: '/shop', type: 'click', subject: 'i1' }
+    const records = [{ key: 'u1', value: JSON.stringify(event) }]
+    await sinks.run([await sinks.topic('users', records), await sinks.topic('feedback', records)], {
+      ...gorse.config,
+      'event.reader': 'cloudevents',
+      'gorse.tombstones': 'delete',
+      'field.feedback_type': 'header:ce_type',
+      'field.user_id': 'record:key',
+      'field.item_id': 'header:ce_subject',
+    })
+    expect(await gorse.api.holdings()).toMatchObject({
+      users: [{ UserId: 'u1', Comment: 'kept' }],
+      feedback: [{ FeedbackType: 'click', UserId: 'u1', ItemId: 'i1' }],
+    })
+  })
+
   test.concurrent('hold at most gorse.batch.size rows, four at a time', async () => {
     const gorse = await startGorseStandIn()
     const { wait, open } = gate()
@@ -194,6 +221,15 @@ describe('requests', () => {
     await sink.caughtUp()
     expect(gorse.writes.map(({ body }) => JSON.parse(body).length)).toEqual(Array(10).fill(10))
     expect(gorse.peakInFlight).toBe(4)
+  })
+
+  test.concurrent('are spread out by the rate limit, which counts rows', async () => {
+    const times: number[] = []
+    const gorse = await startGorseStandIn({ onWrite: () => times.push(performance.now()) })
+    await sinks.run([await sinks.topic('feedback', clicks(100))], { ...gorse.config, 'rate.limit.per.second': '50' })
+    expect(values(gorse)).toEqual(Array(100).fill(1))
+    expect(Math.max(...gorse.writes.map(({ body }) => JSON.parse(body).length))).toBe(5)
+    expect(times.at(-1)! - times[0]!).toBeGreaterThan(1000)
   })
 
   test.concurrent('send users and items before the feedback of the same batch', async () => {

@@ -1,4 +1,5 @@
 import type { Message as KafkaMessage } from 'kafkajs'
+import { createCertificates } from '../../support/certificates.ts'
 import { onCleanUp } from '../../support/cleanup.ts'
 import { TestKafka, uniqueName } from '../../support/kafka.ts'
 import { eventually } from '../../support/wait.ts'
@@ -205,6 +206,44 @@ describe('messages', () => {
     expect(zeebe.messages.map(({ messageId }) => messageId)).toEqual(['e-1', 'e-2'])
     expect(await sink.metric('millrace_zeebe_duplicate_messages_total')).toBe(1)
     expect(await sink.metric('millrace_task_records_ignored_total')).toBe(1)
+  })
+
+  test.concurrent('a CloudEvent without data is published, and a tombstone is not', async () => {
+    const zeebe = await gateway()
+    const event = { specversion: '1.0', id: 'e-1', source: '/dock', type: 'Opened' }
+    const records = [
+      { key: 'p-7', value: JSON.stringify(event) },
+      { key: 'p-7', value: null },
+    ]
+    const config = {
+      'event.reader': 'cloudevents',
+      'message.path.messageName': 'header:ce_type',
+      'message.path.correlationKey': 'record:key',
+    }
+    await (await startSink(zeebe, records, config)).finished()
+    expect(zeebe.messages).toMatchObject([{ name: 'Opened', correlationKey: 'p-7', timeToLive: 3_600_000 }])
+  })
+
+  test.concurrent.each([
+    ['TLS with a private CA', false, /zeebe\.client\.security\.certpath/],
+    ['mutual TLS', true, /client certificate/],
+  ])('%s: the task names what it lacks, and delivers once it has it', async (_, mutual, lack) => {
+    const { ca, server, client } = await createCertificates()
+    const zeebe = await gateway({ tls: { ...server, clientCa: mutual ? ca.cert : undefined } })
+    const trust = { 'zeebe.client.security.certpath': ca.certFile }
+    const identity = {
+      'zeebe.client.security.clientCert': client.certFile,
+      'zeebe.client.security.clientKey': client.key,
+    }
+    const sink = await startSink(zeebe, [scan()], { 'errors.tolerance': 'all', ...(mutual && trust) })
+    await eventually(async () => expect(await sink.trace()).toMatch(lack))
+    expect(await sink.committed()).toBe(0)
+
+    const { body: config } = await worker.api.get(`/connectors/${sink.name}/config`)
+    const { text } = await worker.put(sink.name, { ...config, ...trust, ...(mutual && identity) })
+    await sink.finished()
+    expect([zeebe.messages.length, await sink.deadLetters()]).toEqual([1, []])
+    expect(text + worker.logs()).not.toContain('PRIVATE KEY')
   })
 
   test.concurrent('OAuth and a tenant reach the gateway, and a revoked token is replaced', async () => {

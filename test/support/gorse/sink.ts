@@ -5,8 +5,8 @@ import { onCleanUp } from '../cleanup.ts'
 import { openPlugin, sinkRecord } from '../plugin.ts'
 
 /** Opens the sink with no worker around it. Mapping makes no request, so the endpoint may be left out for that. */
-export async function openGorseSink(config: Record<string, string> = {}): Promise<Sink<GorseEntry>> {
-  const sink = await openPlugin(gorse, { 'gorse.endpoint': 'http://gorse.invalid', ...config })
+export async function openGorseSink(config: Record<string, string> = {}, taskCount = 1): Promise<Sink<GorseEntry>> {
+  const sink = await openPlugin(gorse, { 'gorse.endpoint': 'http://gorse.invalid', ...config }, { taskCount })
   onCleanUp(() => sink.close?.())
   return sink
 }

@@ -174,6 +174,8 @@ function route(store: GorseStore, { method, path, body }: SeenRequest): (() => u
     'GET users': () => ({ Users: [...store.users.values()] }),
     'GET items': () => ({ Items: [...store.items.values()] }),
     'GET feedback': () => ({ Feedback: [...store.feedback.values()] }),
+    'GET feedback/*/*': () =>
+      [...store.feedback.values()].filter(({ UserId, ItemId }) => UserId === ids[0] && ItemId === ids[1]),
     'POST users': insert((rows) => store.insertUsers(rows)),
     'POST items': insert((rows) => store.insertItems(rows)),
     'POST feedback': insert((rows) => store.insertFeedback(rows, false)),

@@ -29,10 +29,12 @@ describe('errors', () => {
     [413, '', 'record', 'record'],
     [500, "Error 1406 (22001): Data too long for column 'user_id'", 'record', 'record'],
     [500, 'pq: value too long for type character varying(256)', 'record', 'record'],
+    [500, 'pq: value out of range: overflow (22003)', 'record', 'record'],
     [500, 'database is locked', 'outcome-unknown', 'retriable'],
     [504, '', 'outcome-unknown', 'retriable'],
     ['reset', '', 'outcome-unknown', 'retriable'],
-    [502, '', 'retriable', 'retriable'],
+    [502, '', 'outcome-unknown', 'retriable'],
+    [503, 'reset before headers. reset reason: connection termination', 'outcome-unknown', 'retriable'],
     [503, 'starting', 'retriable', 'retriable'],
     [429, 'slow down', 'retriable', 'retriable'],
     [429, 'users count exceeds limit (11 > 10)', 'fatal', 'fatal'],
@@ -62,14 +64,6 @@ describe('errors', () => {
     await eventually(async () => expect(await write()).toMatch(/^retriable: .*ECONNREFUSED/))
     await gorse.listen()
     expect(await write()).toBe('stored')
-  })
-
-  test('after a deadlock in the database, requests go one at a time', async () => {
-    const { gorse, write } = await setUp({}, { delayMs: 20 })
-    gorse.inject({ status: 500, text: 'pq: deadlock detected (40P01)', times: 1 })
-    expect(await write()).toMatch(/^outcome-unknown/)
-    expect(await Promise.all([write(), write(), write()])).toEqual(['stored', 'stored', 'stored'])
-    expect(gorse.peakInFlight).toBe(1)
   })
 
   test('a request has a deadline', async () => {
@@ -102,6 +96,51 @@ describe('errors', () => {
     await expect(ready()).rejects.toThrow('503 to GET')
     await expect(ready()).resolves.toBeUndefined()
     await expect(ready()).resolves.toBeUndefined()
+  })
+})
+
+describe('a deadlock in the database', () => {
+  const POSTGRES = 'pq: deadlock detected (40P01)'
+  const MYSQL = 'Error 1213 (40001): Deadlock found when trying to get lock'
+  const time = '2024-01-01T00:00:05.5Z'
+  const batch = ['u1', 'ü "2"?'].map((uid) => ({ ...click, uid, time }))
+  const earlier = batch.map((row) => ({ ...row, time: '2024-01-01T00:00:05.4Z' }))
+  const usual = { before: [], rows: batch, text: POSTGRES, stored: true, tasks: 1, autoInsert: true, readable: true }
+
+  test.each<[string, Partial<typeof usual> | { before: object[] }, string, number[]]>([
+    ['after new rows are stored', {}, 'stored', [1, 1]],
+    ['after old rows are added to', { before: earlier }, 'stored', [2, 2]],
+    ['after a row is dropped for its unknown user', { autoInsert: false }, 'stored', [1]],
+    ['before new rows', { stored: false }, 'retriable', []],
+    ['before old rows', { stored: false, before: earlier }, 'retriable', [1, 1]],
+    ['before a new row beside one of the same time', { stored: false, before: [batch[0]] }, 'retriable', [1, 0]],
+    ['before rows of another type', { stored: false, before: [{ ...batch[0], type: 'like' }] }, 'retriable', [1]],
+    ['before new rows, on MySQL with two tasks', { stored: false, text: MYSQL, tasks: 2 }, 'retriable', []],
+    ['where another task may have written the rows', { tasks: 2 }, 'outcome-unknown', [1, 1]],
+    ['on MySQL, where old users can deadlock too', { text: MYSQL }, 'outcome-unknown', [1, 1]],
+    ['with an id that cannot be read', { rows: [{ ...batch[0]!, uid: 'a/b' }] }, 'outcome-unknown', [1]],
+    ['when reading fails too', { readable: false }, 'outcome-unknown', [1, 1]],
+  ])('%s', async (_, given, outcome, values) => {
+    const { before, rows, text, stored, tasks, autoInsert, readable } = { ...usual, ...given }
+    const gorse = await startGorseStandIn({ autoInsert, apiKey: 'lock' })
+    gorse.store.insertUsers([{ UserId: 'u1' }])
+    gorse.store.insertItems([{ ItemId: 'i1' }])
+    const sink = await openGorseSink(gorse.config, tasks)
+    const write = (value) =>
+      sink.write(sink.prepare(sinkRecord({ topic: 'feedback', value })) as GorseEntry[], new AbortController().signal)
+    if (before.length > 0) await write(before)
+    gorse.inject({ status: 500, text, afterEffect: stored, times: 1 })
+    if (!readable) gorse.inject({ status: 500, when: () => true })
+    expect(await write(rows).then(() => 'stored', errorKind)).toBe(outcome)
+    expect([...gorse.store.feedback.values()].map((row) => row.Value)).toEqual(values)
+  })
+
+  test('makes later requests go one at a time', async () => {
+    const { gorse, write } = await setUp({}, { delayMs: 20 })
+    gorse.inject({ status: 500, text: POSTGRES, times: 1 })
+    expect(await write()).toMatch(/^retriable/)
+    expect(await Promise.all([write(), write(), write()])).toEqual(['stored', 'stored', 'stored'])
+    expect(gorse.peakInFlight).toBe(1)
   })
 })
 

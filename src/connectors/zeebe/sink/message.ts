@@ -9,6 +9,7 @@ import {
   isDate,
   isNumeric,
   isObject,
+  isTombstone,
   javaText,
   kindOf,
   stringifyJson,
@@ -34,9 +35,12 @@ type Part<K extends PathKey> = (record: SinkRecord, document: Value) => ReturnTy
 
 const PATH_KEYS = Object.keys(CONVERSIONS) as PathKey[]
 
-/** Gives the function that maps a record to its message, or to undefined if it is a tombstone. */
+const REQUIRED = ['message.path.messageName', 'message.path.correlationKey', 'message.path.messageId'] as const
+
+/** Gives the function that maps a record to its message, or to undefined if it has no value to make one from. */
 export function compileMapping(settings: SinkSettings): (record: SinkRecord) => Message | undefined {
   const needsJson = PATH_KEYS.some((key) => readsValue(settings[key]))
+  const needsValue = REQUIRED.some((key) => readsValue(settings[key]))
   const name = compilePart(settings, 'message.path.messageName')!
   const correlationKey = compilePart(settings, 'message.path.correlationKey')!
   const messageId = compilePart(settings, 'message.path.messageId') ?? positionOf
@@ -46,7 +50,7 @@ export function compileMapping(settings: SinkSettings): (record: SinkRecord) => 
 
   return (record) => {
     const document = needsJson ? documentOf(record.value, record.valueSchema) : record.value
-    if (document === null) return undefined
+    if (document === null && (needsValue || isTombstone({ ...record, value: null }))) return undefined
     const key = correlationKey(record, document)
     return {
       // Messages without a key only start processes, so none needs to wait for another.
