@@ -138,6 +138,17 @@ test('an activation that arrives after its job was completed is not sent again',
   expect(task.sent).toHaveLength(1)
 })
 
+test('a job that could not be completed because it was failed meanwhile is taken when it comes again', async () => {
+  const zeebe = await standIn()
+  zeebe.inject('CompleteJob', { code: 'FAILED_PRECONDITION', times: 1 })
+  const kafka = gate()
+  jobs(zeebe, 1)
+  await start(zeebe, SHORT_TIMEOUT, { send: kafka.wait })
+  await eventually(() => expect(zeebe.calls('UpdateJobTimeout').length).toBeGreaterThan(1))
+  kafka.open()
+  await completed(zeebe, 1)
+})
+
 test('a completion whose answer is lost is repeated, and counted once', async () => {
   const zeebe = await standIn()
   zeebe.inject('CompleteJob', { code: 'DEADLINE_EXCEEDED', afterEffect: true, times: 1 })

@@ -87,7 +87,8 @@ export class Delivery {
       // Promise 3: this is the only call that completes a job, and Kafka has acknowledged all of its records.
       const open = await this.#settle(() => this.gateway.completeJob(key), run)
       if (!this.#closed.signal.aborted) this.#count[open ? 'completed' : 'gone']()
-      return this.#leases.completed(key)
+      // A job that someone else has failed comes again once its incident is resolved.
+      return open ? this.#leases.completed(key) : this.#leases.release(key)
     }
     // Zeebe may offer the job again before it has answered.
     this.#leases.release(key)
