@@ -21,29 +21,42 @@ export interface Ahead {
 
 /** Below the broker's default `offset.metadata.max.bytes`. What does not fit is only delivered again. */
 const MOST_CHARACTERS = 4000
-const MOST_PARTS = 10_000_000
-const LIST = String.raw`(?:\d+,\d+(?:,\d+,\d+)*)?`
-const FORM = new RegExp(String.raw`^millrace:(\d+):(${LIST})((?:;\d+/\d+/${LIST})*)$`)
+/** In all the records of one commit. */
+const MOST_PARTS = 1_000_000
+const COUNT = String.raw`\d{1,12}`
+const LIST = `(?:${COUNT},${COUNT}(?:,${COUNT},${COUNT})*)?`
+const FORM = new RegExp(String.raw`^millrace:(\d+):(${LIST})((?:;${COUNT}/${COUNT}/${LIST})*)$`)
 
+/** Fills up in offset order: an entry that is written again must not overwrite a later one that is passed over. */
 export function encodeAhead(offset: number, { ranges, partial }: Ahead): string {
-  let text = listOf(offset, ranges, MOST_CHARACTERS)
-  for (const record of partial) {
-    const room = MOST_CHARACTERS - text.length
-    if (room > 0) text += `;${record.offset - offset}/${record.parts}/${listOf(0, rangesOf(record.stored), room)}`
+  const startOf = (item: Range | PartlyStored): number => ('offset' in item ? item.offset : item[0])
+  let list = ''
+  let records = ''
+  let end = offset
+  for (const item of [...ranges, ...partial].sort((a, b) => startOf(a) - startOf(b))) {
+    const room = MOST_CHARACTERS - list.length - records.length
+    if (room <= 0) break
+    if ('offset' in item) {
+      records += `;${item.offset - offset}/${item.parts}/${listOf(0, rangesOf(item.stored), room)}`
+    } else {
+      list += (list && ',') + listOf(end, [item], room)
+      end = item[1]
+    }
   }
-  return text && `millrace:${offset}:${text}`
+  return list || records ? `millrace:${offset}:${list}${records}` : ''
 }
 
 export function decodeAhead(offset: number, metadata = ''): Ahead {
   const [, at, list = '', records = ''] = FORM.exec(metadata) ?? []
   if (Number(at) !== offset) return { ranges: [], partial: [] }
+  let room = MOST_PARTS
   const partial = records
     .split(';')
     .slice(1)
     .flatMap((record) => {
       const [distance, parts, stored] = record.split('/')
       const ranges = parseList(0, stored!)
-      if ((ranges.at(-1)?.[1] ?? 0) > Math.min(Number(parts), MOST_PARTS)) return []
+      if ((ranges.at(-1)?.[1] ?? 0) > Number(parts) || (room -= Number(parts)) < 0) return []
       const numbers = ranges.flatMap(([from, to]) => Array.from({ length: to - from }, (_, index) => from + index))
       return [{ offset: offset + Number(distance), parts: Number(parts), stored: numbers }]
     })

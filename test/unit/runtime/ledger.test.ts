@@ -59,3 +59,16 @@ test('the stored entries of a divided record are handed on, even by an owner tha
     { parts: 9, stored: [0, 1, 4] },
   ])
 })
+
+test('promise 4: what does not fit in the metadata is cut at one offset, for divided records too', () => {
+  const ledger = new Ledger({ ...at, offset: 0 })
+  const tickets = Array.from({ length: 4000 }, (_, offset) => ledger.open(record(offset))!)
+  for (const ticket of tickets) {
+    if (ticket.record.offset % 2 === 1) ledger.settle(ticket)
+    else Object.assign(ticket, { parts: 2, stored: [0] })
+  }
+  const next = new Ledger(ledger.commit())
+  const known = tickets.map((ticket) => next.open(ticket.record)).map((ticket) => !ticket || !!ticket.stored)
+  expect(known.lastIndexOf(true)).toBeGreaterThan(100)
+  expect(known.indexOf(false)).toBe(known.lastIndexOf(true) + 1)
+})
