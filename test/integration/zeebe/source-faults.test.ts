@@ -161,6 +161,16 @@ test('promise 5: restarts in mid-stream send no job twice and cost none a retry'
   expect(made.filter(({ retries }) => retries !== 3)).toEqual([])
 })
 
+test('a rate limit spreads the records, and jobs that wait for it beyond their timeout are sent once', async () => {
+  const [zeebe, topic] = await Promise.all([standIn(), kafka.createTopic()])
+  const made = jobs(zeebe, 40, topic)
+  await connect(zeebe, { 'rate.limit.per.second': 20, 'zeebe.client.job.timeout': 1000 })
+  await completed(zeebe, 40)
+  const times = (await kafka.readTopic(topic)).map(({ timestamp }) => timestamp)
+  expect(Math.max(...times) - Math.min(...times)).toBeGreaterThan(1000)
+  expect(await keysIn(topic)).toEqual(keysOf(made))
+})
+
 test('promise 3: after SIGKILL, a stored job that was not completed comes again with the same key and event id', async () => {
   const [zeebe, topic, doomed] = await Promise.all([standIn(), kafka.createTopic(), startWorker()])
   const lift = zeebe.inject('CompleteJob', { code: 'UNAVAILABLE' })
