@@ -13,6 +13,10 @@ export interface JavaRegex {
 /** A pattern may use this much CPU time at once, and earns some back with each call. */
 const MAX_CREDIT_MS = 250
 const CREDIT_PER_CALL_MS = 2
+/** Once slow calls have taken this long in one turn of the event loop, further patterns get only the least credit. */
+const TURN_CREDIT_MS = 1000
+const LEAST_CREDIT_MS = 10
+const MAX_REPLACEMENT_LENGTH = 1000
 
 /** Compiles a `java.util.regex` pattern. `flags` are the letters of `(?i)` and the like. Throws if it is not usable. */
 export function compileJavaRegex(pattern: string, flags = ''): JavaRegex {
@@ -36,6 +40,15 @@ export function compileJavaRegex(pattern: string, flags = ''): JavaRegex {
   }
 }
 
+let slowThisTurn = 0
+
+/** A config can hold hundreds of patterns that each stay just within their own credit. */
+function chargeTurn(ms: number): void {
+  if (ms <= CREDIT_PER_CALL_MS) return
+  if (slowThisTurn === 0) setImmediate(() => (slowThisTurn = 0))
+  slowThisTurn += ms
+}
+
 let sandbox: Context | undefined
 const EXEC = new Script('regex.exec(text)')
 
@@ -44,6 +57,7 @@ function meteredExec(pattern: string): (regex: RegExp, text: string) => RegExpEx
   let credit = MAX_CREDIT_MS
   return (regex, text) => {
     sandbox = Object.assign(sandbox ?? createContext(), { regex, text })
+    if (slowThisTurn > TURN_CREDIT_MS) credit = Math.min(credit, LEAST_CREDIT_MS)
     while (credit > 0) {
       const before = process.cpuUsage()
       try {
@@ -55,7 +69,9 @@ function meteredExec(pattern: string): (regex: RegExp, text: string) => RegExpEx
           throw new ConfigError('The regex is too large to run. Shorten it')
         }
       } finally {
-        credit -= process.cpuUsage(before).user / 1000
+        const spent = process.cpuUsage(before).user / 1000
+        credit -= spent
+        chargeTurn(spent)
       }
     }
     throw new ConfigError(`The regex ${pattern} takes too long. Remove repeats inside repeats, such as (a+)+`)
@@ -64,6 +80,8 @@ function meteredExec(pattern: string): (regex: RegExp, text: string) => RegExpEx
 
 /** Gives literal texts and group numbers. */
 function parseReplacement(replacement: string, groups: Translation): (string | number)[] {
+  if (replacement.length > MAX_REPLACEMENT_LENGTH)
+    throw new Error(`A replacement may have at most ${MAX_REPLACEMENT_LENGTH} characters`)
   const tokens = replacement.matchAll(/\\(.)|\$(\d+)|\$\{(\w+)\}|([^\\$]+)|./gs)
   return [...tokens].flatMap(([token, escaped, digits = '', name, plain]) => {
     const literal = escaped ?? plain

@@ -6,6 +6,8 @@ import type { Config } from './settings.ts'
 /** `${provider:key}` or `${provider:path:key}`. */
 const PLACEHOLDER = /\$\{([^{}:]*):(?:([^{}:]*):)?([^{}]*)\}/g
 
+const MAX_PLACEHOLDERS = 1000
+
 export interface Resolved {
   readonly config: Config
   /** Each value that was put in. */
@@ -31,8 +33,13 @@ async function resolve(config: Config, providers: ReadonlyMap<string, Provider>)
   const lookUp = lookUpIn(providers)
   const values = new Map<string, string>()
   const problems: Problem[] = []
+  let count = 0
   for (const [key, text] of Object.entries(config)) {
     for (const match of text.matchAll(PLACEHOLDER)) {
+      if (++count > MAX_PLACEHOLDERS) {
+        const message = `${key}: a config may hold up to ${MAX_PLACEHOLDERS} placeholders`
+        return { config, secrets: [], problems: [{ key, message }] }
+      }
       if (values.has(match[0])) continue
       const outcome = await lookUp(match)
       if ('value' in outcome) values.set(match[0], outcome.value)

@@ -23,6 +23,8 @@ const LOGGING = [
 export interface BrokerOptions {
   /** Kept between runs. Also holds `broker.log`. */
   dataDir: string
+  /** Of Kafka, if not the usual one. */
+  version?: string
   /** A free one by default. */
   port?: number
   /** Laid over the single-node defaults. */
@@ -40,7 +42,7 @@ export interface Broker extends Omit<Tethered, 'child'> {
 
 /** Starts a real Kafka in KRaft mode on loopback. It dies with this process. */
 export async function startBroker(options: BrokerOptions): Promise<Broker> {
-  const { log, signal, jvmOptions = SMALL_JVM } = options
+  const { log, signal, version = KAFKA_VERSION, jvmOptions = SMALL_JVM } = options
   const dataDir = resolve(options.dataDir)
   const port = options.port ?? (await freePort())
   const address = `127.0.0.1:${port}`
@@ -48,14 +50,14 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
 
   const java = await findJava()
   const classPath = await resolveClassPath(
-    [`org.apache.kafka:kafka_2.13:${KAFKA_VERSION}`, 'org.slf4j:slf4j-simple:1.7.36'],
+    [`org.apache.kafka:kafka_2.13:${version}`, 'org.slf4j:slf4j-simple:1.7.36'],
     { log, signal },
   )
   const jvm = [java, ...jvmOptions, ...LOGGING, '-cp', classPath]
   const file = await writeProperties(dataDir, { ...(await singleNode(dataDir, address)), ...options.properties })
   const logFile = join(dataDir, 'broker.log')
 
-  log?.(`Starting Kafka ${KAFKA_VERSION} on ${address}, with its data in ${dataDir}`)
+  log?.(`Starting Kafka ${version} on ${address}, with its data in ${dataDir}`)
   if (!existsSync(join(dataDir, 'data', 'meta.properties'))) {
     const format = await run([...jvm, 'kafka.tools.StorageTool', 'format', '-t', CLUSTER_ID, '-c', file], logFile)
     if ((await format.exited) !== 0) throw await failure(logFile)

@@ -7,6 +7,7 @@ export const Code = {
   offsetOutOfRange: 1,
   unknownTopic: 3,
   leaderNotAvailable: 5,
+  metadataTooLarge: 12,
   coordinatorNotAvailable: 15,
   notCoordinator: 16,
   invalidTopic: 17,

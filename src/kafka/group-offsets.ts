@@ -33,6 +33,11 @@ export async function commitOffsets(
   if (offsets.length === 0) return []
   const partitions = offsets.map((offset) => ({ ...offset, metadata: offset.metadata ?? '' }))
   const answer = await coordinator.send(OffsetCommit, { ...member, partitions })
+  // A broker may allow less than its default. The metadata only spares repeats, so the offsets can do without it.
+  if (answer.partitions.some(({ error }) => error === Code.metadataTooLarge) && offsets.some((each) => each.metadata)) {
+    const bare = offsets.map((offset) => ({ ...offset, metadata: '' }))
+    return commitOffsets(coordinator, member, bare)
+  }
   for (const item of answer.partitions) {
     if (item.error !== 0 && item.error !== Code.unknownTopic)
       check(item.error, `${partitionName(item)} in ${coordinator.subject}`)

@@ -2,6 +2,14 @@ import { RecordError, compileDatePattern, compileJavaRegex } from '../api/index.
 import { PACKAGE, defineBuiltIn, reading } from './define.ts'
 import { perTopic, withTopic } from './plan.ts'
 
+/** Routers in a row could otherwise double a name until it fills the memory. */
+const MAX_TOPIC_LENGTH = 1000
+
+function bounded(topic: string): string {
+  if (topic.length <= MAX_TOPIC_LENGTH) return topic
+  throw new RecordError(`The new topic name would be longer than ${MAX_TOPIC_LENGTH} characters`)
+}
+
 export const regexRouter = defineBuiltIn({
   name: `${PACKAGE}.RegexRouter`,
   doc: 'Renames the topics that a regex matches.',
@@ -11,7 +19,7 @@ export const regexRouter = defineBuiltIn({
   },
   open({ regex, replacement }) {
     reading('replacement', () => regex.replaceFirst('', replacement))
-    const route = perTopic((topic) => (regex.matches(topic) ? regex.replaceFirst(topic, replacement) : topic))
+    const route = perTopic((topic) => (regex.matches(topic) ? bounded(regex.replaceFirst(topic, replacement)) : topic))
     return (record) => withTopic(record, route(record.topic))
   },
 })
@@ -35,7 +43,7 @@ export const timestampRouter = defineBuiltIn({
       const time = pattern.format(record.timestamp)
       let topic = ''
       for (const part of parts) topic += part === '${topic}' ? record.topic : part === '${timestamp}' ? time : part
-      return withTopic(record, topic)
+      return withTopic(record, bounded(topic))
     }
   },
 })

@@ -1,18 +1,16 @@
 import { isUtf8 } from 'node:buffer'
 import { MAX_JSON_DEPTH, RecordError, type Value, type ValueObject, narrowFloat, setMember } from '../../api/index.ts'
+import { Allowance, weightOf } from '../allowance.ts'
 import { type AvroType, type RecordType, branchNames, mapEntryOf, presentBranches, simpleName } from './avro-type.ts'
 import { entriesToMap } from './defaults.ts'
 import { logicalTypeOf } from './logical.ts'
 import { Tap, readExactLong } from './tap.ts'
 
-/** A null takes no bytes, so a few bytes could otherwise ask for any number of values. */
-const FREE_VALUES = 100_000
-const VALUES_PER_BYTE = 32
 const LONGEST_VARINT = 10
 
 class Input extends Tap {
   depth = 0
-  allowance = FREE_VALUES + VALUES_PER_BYTE * this.buf.length
+  readonly allowance = new Allowance()
 }
 
 type Read = (input: Input) => Value
@@ -36,7 +34,7 @@ export function datumReader(root: AvroType, fullNames: boolean): (bytes: Buffer,
       case 'fixed':
         return (input) => input.buf.subarray(skip(input, type.size), input.pos)
       case 'enum':
-        return (input) => choose(type.symbols, input)
+        return enumReader(type.symbols)
       case 'array': {
         const read = arrayReader(compile(type.items, `${path}[]`))
         const key = mapEntryOf(type)?.fields[0]!.type
@@ -58,20 +56,26 @@ export function datumReader(root: AvroType, fullNames: boolean): (bytes: Buffer,
     const present = branches.filter(({ kind }) => kind !== 'null')
     const names = branchNames(present, fullNames)
     const unset = Object.fromEntries(names.map((name) => [name, null]))
+    const weight = weightOf(names)
     const readers = branches.map((branch): Read => {
       const read = compile(branch, path)
       const name = names[present.indexOf(branch)]
-      return present.length === 1 || name === undefined ? read : (input) => ({ ...unset, [name]: read(input) })
+      if (present.length === 1 || name === undefined) return read
+      return (input) => {
+        spend(input, weight)
+        return { ...unset, [name]: read(input) }
+      }
     })
     return (input) => choose(readers, input)(input)
   }
 
   function recordReader(type: RecordType): Read {
     const fields: { name: string; read: Read }[] = []
+    const weight = weightOf(type.fields.map(({ name }) => name))
     const readRecord: Read = (input) => {
       if (++input.depth > MAX_JSON_DEPTH)
         throw new RecordError(`Records are nested deeper than ${MAX_JSON_DEPTH} levels`)
-      spend(input)
+      spend(input, weight)
       const record: ValueObject = {}
       for (const { name, read } of fields) setMember(record, name, read(input))
       input.depth--
@@ -140,9 +144,17 @@ function choose<T>(choices: readonly T[], input: Input): T {
   return choice
 }
 
-function spend(input: Input): void {
+function enumReader(symbols: readonly string[]): Read {
+  return (input) => {
+    const symbol = choose(symbols, input)
+    spend(input, weightOf(symbol) - 1)
+    return symbol
+  }
+}
+
+function spend(input: Input, values = 1): void {
   if (!input.isValid()) throw misfit('it ends too early')
-  if (--input.allowance < 0) throw misfit('it claims far more values than it has bytes')
+  input.allowance.spend(values)
 }
 
 /** The number of items in the next block of an array or map. A negative count is followed by the block's size. */
@@ -168,6 +180,7 @@ function mapReader(readValue: Read): Read {
   return (input) => {
     const map: ValueObject = {}
     for (let left = blockCount(input); left > 0; left = left > 1 ? left - 1 : blockCount(input)) {
+      spend(input)
       setMember(map, readString(input), readValue(input))
     }
     return map

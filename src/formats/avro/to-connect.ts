@@ -21,20 +21,26 @@ export function integerTypeOf({ kind, props }: AvroType): 'int8' | 'int16' | 'in
   return kind === 'long' ? 'int64' : narrow === 'int8' || narrow === 'int16' ? narrow : 'int32'
 }
 
-/** The Connect schema of an Avro type. A record that contains itself has none, so its values are schemaless. */
+/** Named types that each use the next twice make a short schema stand for billions of fields. */
+const MAX_PARTS = 100_000
+
+/** The Connect schema of an Avro type. One that contains itself or is vast has none, so its values are schemaless. */
 export function connectSchemaOf(root: AvroType, fullNames: boolean): Schema | undefined {
-  const done = new Map<AvroType, Schema>()
+  const done = new Map<AvroType, { schema: Schema; parts: number }>()
   const begun = new Set<AvroType>()
   let recursive = false
+  let parts = 0
 
   function convert(type: AvroType): Schema {
     const known = done.get(type)
-    if (known) return known
+    parts += known?.parts ?? 0
+    if (known) return known.schema
     recursive ||= begun.has(type)
     if (recursive) return { type: 'struct' }
     begun.add(type)
+    const before = parts++
     const schema = annotated(type, logicalTypeOf(type)?.schema ?? shape(type))
-    done.set(type, schema)
+    done.set(type, { schema, parts: parts - before })
     return schema
   }
 
@@ -75,7 +81,7 @@ export function connectSchemaOf(root: AvroType, fullNames: boolean): Schema | un
   }
 
   const schema = convert(root)
-  return recursive ? undefined : schema
+  return recursive || !(parts <= MAX_PARTS) ? undefined : schema
 }
 
 function annotated(type: AvroType, schema: Schema): Schema {

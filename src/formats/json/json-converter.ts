@@ -71,10 +71,7 @@ export const jsonConverter = defineConverter({
 })
 
 function parseFixedSchema(text: string): Schema {
-  const schema = schemaFromJson(parseJson(text))
-  // Compiling finds the remaining faults, such as a Decimal with no scale.
-  payloadReader(schema, true)
-  return schema
+  return schemaFromJson(parseJson(text))
 }
 
 async function openReader(settings: JsonSettings, { role }: ConverterContext): Promise<(bytes: Buffer) => Converted> {

@@ -9,6 +9,7 @@ import {
   narrowFloat,
   setMember,
 } from '../../api/index.ts'
+import { Allowance, weightOf } from '../allowance.ts'
 import { decimalFromBytes, fromUnscaled, scaleOf, toUnscaled } from '../decimals.ts'
 import * as scalars from '../scalars.ts'
 
@@ -18,18 +19,40 @@ export type PayloadReader = (json: Value | undefined) => Value
 /** Java writes these as text, since JSON has no such numbers. */
 const NON_FINITE = new Set<Value>(['NaN', 'Infinity', '-Infinity'])
 
+interface Reading {
+  readonly useDefaults: boolean
+  readonly allowance: Allowance
+}
+
 /** Compiles the reading of parsed JSON under a schema. */
-export function payloadReader(schema: Schema, useDefaults: boolean, path = ''): PayloadReader {
-  const read = presentReader(schema, useDefaults, path)
-  const fallback = useDefaults ? (schema.default ?? null) : null
+export function payloadReader(schema: Schema, useDefaults: boolean): PayloadReader {
+  const allowance = new Allowance()
+  const read = valueReader(schema, { useDefaults, allowance }, '')
   return (json) => {
-    if (json !== null && json !== undefined) return read(json)
+    allowance.renew()
+    return read(json)
+  }
+}
+
+/** Reads a schema's default. All the defaults of one schema share an allowance. */
+export function readDefault(schema: Schema, json: Value, allowance: Allowance, path: string): Value {
+  return valueReader(schema, { useDefaults: true, allowance }, `${path}(default)`)(json)
+}
+
+function valueReader(schema: Schema, reading: Reading, path: string): PayloadReader {
+  // Compiled on first use, or a default at every level would compile all below it again.
+  let read: Read | undefined
+  const fallback = reading.useDefaults ? (schema.default ?? null) : null
+  const weight = fallback === null ? 0 : weightOf(fallback)
+  return (json) => {
+    if (json !== null && json !== undefined) return (read ??= presentReader(schema, reading, path))(json)
+    reading.allowance.spend(weight)
     if (fallback !== null || schema.optional) return fallback
     throw scalars.refusal(path, `is required by the schema, but is ${json === null ? 'null' : 'missing'}`)
   }
 }
 
-function presentReader(schema: Schema, useDefaults: boolean, path: string): Read {
+function presentReader(schema: Schema, reading: Reading, path: string): Read {
   if (schema.name === Logical.decimal) return decimalReader(scaleOf(schema), path)
   const clock = scalars.clockOf(schema)
   if (clock) return (json) => scalars.fromTicks(scalars.asInteger(json, 'int64', path), clock, path)
@@ -46,13 +69,13 @@ function presentReader(schema: Schema, useDefaults: boolean, path: string): Read
     case 'float64':
       return (json) => readFloat(json, type, path)
     case 'array': {
-      const readItem = payloadReader(schema.items!, useDefaults, `${path}[]`)
+      const readItem = valueReader(schema.items!, reading, `${path}[]`)
       return (json) => scalars.asArray(json, path).map(readItem)
     }
     case 'map':
-      return mapReader(schema, useDefaults, path)
+      return mapReader(schema, reading, path)
     case 'struct':
-      return structReader(schema, useDefaults, path)
+      return structReader(schema, reading, path)
     default:
       return (json) => scalars.asInteger(json, type, path)
   }
@@ -71,8 +94,8 @@ function decimalReader(scale: number, path: string): Read {
   }
 }
 
-function mapReader(schema: Schema, useDefaults: boolean, path: string): Read {
-  const readValue = payloadReader(schema.values!, useDefaults, `${path}[]`)
+function mapReader(schema: Schema, reading: Reading, path: string): Read {
+  const readValue = valueReader(schema.values!, reading, `${path}[]`)
   if (schema.keys!.type === 'string') {
     return (json) => {
       const object = scalars.asObject(json, path)
@@ -81,7 +104,7 @@ function mapReader(schema: Schema, useDefaults: boolean, path: string): Read {
       return map
     }
   }
-  const readKey = payloadReader(schema.keys!, useDefaults, `${path}[key]`)
+  const readKey = valueReader(schema.keys!, reading, `${path}[key]`)
   const readPair = (pair: Value): [Value, Value] => {
     if (Array.isArray(pair) && pair.length === 2) return [readKey(pair[0]), readValue(pair[1])]
     throw scalars.refusal(path, 'must hold [key, value] pairs, because its keys are not text')
@@ -89,12 +112,14 @@ function mapReader(schema: Schema, useDefaults: boolean, path: string): Read {
   return (json) => new Map(scalars.asArray(json, path).map(readPair))
 }
 
-function structReader({ fields = [] }: Schema, useDefaults: boolean, path: string): Read {
+function structReader({ fields = [] }: Schema, reading: Reading, path: string): Read {
   const readers = fields.map(({ name, schema }) => ({
     name,
-    read: payloadReader(schema, useDefaults, scalars.memberPath(path, name)),
+    read: valueReader(schema, reading, scalars.memberPath(path, name)),
   }))
+  const weight = weightOf(fields.map(({ name }) => name))
   return (json) => {
+    reading.allowance.spend(weight)
     const object = scalars.asObject(json, path)
     const struct: ValueObject = {}
     for (const { name, read } of readers) setMember(struct, name, read(getMember(object, name)))

@@ -1,5 +1,6 @@
 import {
   type Field,
+  Logical,
   RecordError,
   type Schema,
   type SchemaType,
@@ -7,8 +8,10 @@ import {
   type ValueObject,
   isObject,
 } from '../../api/index.ts'
+import { Allowance } from '../allowance.ts'
+import { scaleOf } from '../decimals.ts'
 import { memberPath } from '../scalars.ts'
-import { payloadReader } from './payload-reader.ts'
+import { readDefault } from './payload-reader.ts'
 import { payloadWriter } from './payload-writer.ts'
 
 const JSON_NAMES: Partial<Record<SchemaType, string>> = { float32: 'float', float64: 'double' }
@@ -36,7 +39,7 @@ function badSchema(path: string, problem: string): RecordError {
 }
 
 /** Reads a schema in the form that Kafka Connect's JSON envelope uses. */
-export function schemaFromJson(json: Value | undefined, path = ''): Schema {
+export function schemaFromJson(json: Value | undefined, path = '', allowance = new Allowance()): Schema {
   if (!isObject(json)) throw badSchema(path, 'must be a JSON object')
   const type = TYPES.get(json.type)
   if (!type) throw badSchema(path, `needs a "type" that is one of ${[...TYPES.keys()].map(String).join(', ')}`)
@@ -48,14 +51,15 @@ export function schemaFromJson(json: Value | undefined, path = ''): Schema {
     ...(typeof version === 'number' && { version }),
     ...(typeof doc === 'string' && { doc }),
     ...(isObject(parameters) && { parameters: checkedParameters(parameters, path) }),
-    ...(type === 'array' && { items: schemaFromJson(json.items, `${path}[]`) }),
-    ...(type === 'map' && { keys: schemaFromJson(json.keys, `${path}[key]`) }),
-    ...(type === 'map' && { values: schemaFromJson(json.values, `${path}[]`) }),
-    ...(type === 'struct' && { fields: fieldsFromJson(json.fields, path) }),
+    ...(type === 'array' && { items: schemaFromJson(json.items, `${path}[]`, allowance) }),
+    ...(type === 'map' && { keys: schemaFromJson(json.keys, `${path}[key]`, allowance) }),
+    ...(type === 'map' && { values: schemaFromJson(json.values, `${path}[]`, allowance) }),
+    ...(type === 'struct' && { fields: fieldsFromJson(json.fields, path, allowance) }),
   }
+  if (schema.name === Logical.decimal) scaleOf(schema)
   const fallback = json.default ?? null
   if (fallback === null) return schema
-  return { ...schema, default: payloadReader(schema, true, `${path}(default)`)(fallback) }
+  return { ...schema, default: readDefault(schema, fallback, allowance, path) }
 }
 
 function checkedParameters(parameters: ValueObject, path: string): Record<string, string> {
@@ -63,7 +67,7 @@ function checkedParameters(parameters: ValueObject, path: string): Record<string
   throw badSchema(path, 'may have only text in "parameters"')
 }
 
-function fieldsFromJson(json: Value | undefined, path: string): Field[] {
+function fieldsFromJson(json: Value | undefined, path: string, allowance: Allowance): Field[] {
   if (!Array.isArray(json)) throw badSchema(path, 'needs an array as "fields"')
   const names = new Set<string>()
   return json.map((field) => {
@@ -71,7 +75,7 @@ function fieldsFromJson(json: Value | undefined, path: string): Field[] {
     if (typeof name !== 'string') throw badSchema(path, 'needs a name, as "field", in each of its fields')
     if (names.has(name)) throw badSchema(path, `has two fields named ${name}`)
     names.add(name)
-    return { name, schema: schemaFromJson(field, memberPath(path, name)) }
+    return { name, schema: schemaFromJson(field, memberPath(path, name), allowance) }
   })
 }
 

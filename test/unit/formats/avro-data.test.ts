@@ -180,7 +180,7 @@ describe('damaged data', () => {
     ['long', [...Buffer.alloc(10, 0xff), 1], 'a long is out of range'],
     [['null', 'int'], [4], 'no such member'],
     [{ type: 'array', items: 'int' }, HUGE, 'ends too early'],
-    [{ type: 'array', items: 'null' }, HUGE, 'far more values than it has bytes'],
+    [{ type: 'array', items: 'null' }, HUGE, 'more than 1000000 values'],
     [{ type: 'map', values: 'null' }, HUGE, 'ends too early'],
   ])('%j as %j is refused', async (schema, datum, message) => {
     await expect(read(schema, datum)).rejects.toThrow(message)

@@ -56,6 +56,11 @@ describe('answers', () => {
     expect(jobs).toEqual([])
   })
 
+  test('a trailers-only OK does not count as a published message', async () => {
+    const { gateway } = await scripted((stream) => stream.respond({ ...GRPC, 'grpc-status': '0' }, { endStream: true }))
+    expect(await failureOf(gateway.publishMessage(MESSAGE))).toMatchObject({ code: 'DATA_LOSS', retriable: true })
+  })
+
   test('compressed jobs are read, and kept although the stream then fails', async () => {
     const body = frame(gzipSync(ONE_JOB)).fill(1, 0, 1)
     const { gateway } = await scripted((stream) => answer(stream, body, { 'grpc-encoding': 'gzip' }, '14'))

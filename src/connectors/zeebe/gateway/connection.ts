@@ -105,6 +105,8 @@ export class Connection {
     stream.on('response', (headers) => {
       this.#heard++
       status = grpcStatus(headers)
+      // Only a poll may end with no message. For any other call, that is no proof that it was carried out.
+      if (status?.code === 'OK' && !frames) status = { code: 'DATA_LOSS', details: 'the answer holds no message' }
       const early = status ?? httpFailure(headers)
       if (early && early.code !== 'OK') this.#abandon(open, early)
       if (frames) frames.encoding = headers['grpc-encoding'] as string | undefined
