@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { type Awaitable, RetriableError, backoffMs, errorKind, errorMessage, pause } from '../api/index.ts'
 import type { FencedWriter } from '../kafka/index.ts'
-import { deferred } from '../runtime/waiting.ts'
+import { deferred, finishesWithin } from '../runtime/waiting.ts'
 import { type ConfigLog, WRITE_HEADER } from './config-log.ts'
 import { type ConfigEvent, encodeEvent } from './config-records.ts'
 import type { StoredConnector } from './config-state.ts'
@@ -23,6 +23,8 @@ interface Change {
 }
 
 const CONTENTION_LIMIT_MS = 60_000
+/** A live worker's transaction is over long before. */
+const ABANDONED_AFTER_MS = 1000
 /** One transaction must fit in one record batch. */
 const MOST_BYTES = 900_000
 
@@ -43,7 +45,7 @@ export class ConfigWriter {
 
   /** Resolves once the change is committed and this worker has read it back. */
   async change(name: string, decide: Decide): Promise<void> {
-    await this.configs.log.catchUp()
+    await this.catchUp()
     // Deciding first means that a refusal, or a change of nothing, fences nobody.
     const basis = this.configs.state.connectors.get(name)
     const events = await decide(basis)
@@ -54,9 +56,19 @@ export class ConfigWriter {
     return promise
   }
 
+  /** A transaction that a dead worker left open hides the end of the log. Taking the id aborts it. */
+  private async catchUp(): Promise<void> {
+    const read = this.configs.log.catchUp()
+    if (!(await finishesWithin(read, ABANDONED_AFTER_MS)) && !this.working) {
+      this.claimed = false
+      void this.work()
+    }
+    await read
+  }
+
   private async work(): Promise<void> {
     this.working = true
-    for (let conflicts = 0; this.queue.length > 0;) {
+    for (let conflicts = 0, first = true; first || this.queue.length > 0; first = false) {
       try {
         conflicts = (await this.round()) ? 0 : conflicts + 1
       } catch (error) {

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { ConfigWriter } from '../../../src/cluster/config-writer.ts'
+import { deferred } from '../../../src/runtime/waiting.ts'
 
 /** A config log and a writer whose commits end as the script says. */
 function scripted(script: { says: string; lands: boolean }[]) {
@@ -17,7 +18,7 @@ function scripted(script: { says: string; lands: boolean }[]) {
       return says
     },
   }
-  return { stored, configs, writer: new ConfigWriter(configs as never, writer as never) }
+  return { stored, configs, client: writer, writer: new ConfigWriter(configs as never, writer as never) }
 }
 
 const pause = () => [{ type: 'target' as const, name: 'a', target: 'PAUSED' as const }]
@@ -29,6 +30,15 @@ test.each([
   ['a commit of unknown outcome had not', [{ says: 'unknown', lands: false }, committed]],
 ])('promise 1: a change is stored exactly once when %s', async (_, script) => {
   const { writer, stored } = scripted([...script])
+  await writer.change('a', pause)
+  expect(stored).toEqual(['target-state-a'])
+})
+
+test("a change gets past a dead worker's open transaction by taking the id", async () => {
+  const { writer, stored, configs, client } = scripted([committed])
+  const aborted = deferred()
+  configs.log.catchUp = () => aborted.promise
+  client.claim = async () => aborted.resolve()
   await writer.change('a', pause)
   expect(stored).toEqual(['target-state-a'])
 })
