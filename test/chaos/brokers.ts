@@ -22,7 +22,7 @@ const PROPERTIES = {
   'transaction.state.log.num.partitions': String(COORDINATOR_PARTITIONS),
   'log.cleaner.backoff.ms': '2000',
   // So that a restarted broker takes its share back before the next fault.
-  'leader.imbalance.check.interval.seconds': '5',
+  'leader.imbalance.check.interval.seconds': '2',
   'num.network.threads': '1',
   'num.io.threads': '2',
 }
@@ -90,10 +90,13 @@ export class Brokers {
     return this.leaderOf(log, Math.abs(hash) % COORDINATOR_PARTITIONS)
   }
 
+  /** Waits for the leaders to move back too, so that this does not disturb the next fault. */
   async untilInSync(): Promise<void> {
     await eventually(async () => {
       const { topics } = await (await this.kafka.admin()).fetchTopicMetadata()
-      const behind = topics.find(({ partitions }) => partitions.some(({ isr }) => isr.length < this.nodes.length))
+      const behind = topics.find(({ partitions }) =>
+        partitions.some(({ isr, leader, replicas }) => isr.length < replicas.length || leader !== replicas[0]),
+      )
       if (behind) throw new Error(`The replicas of ${behind.name} are not in sync`)
     }, PATIENCE_MS)
   }

@@ -33,7 +33,7 @@ export interface Disturbance {
   readonly repeated: number
   /** How long before the period the oldest repeated item had first arrived. */
   readonly reachMs: number
-  /** The longest that an item sent in the period waited to arrive. */
+  /** The longest that an item sent in the period waited in it. */
   readonly gapMs: number
 }
 
@@ -57,7 +57,7 @@ export function disturbanceIn(stream: Stream, { from, to }: Period): Disturbance
   return {
     repeated: repeats.length,
     reachMs: greatest(repeats.map(({ n }) => from - firsts.get(n)!.at)),
-    gapMs: greatest(stream.sent.filter(within).map(({ n, at }) => (delivered.get(n) ?? at) - at)),
+    gapMs: greatest(stream.sent.filter(within).map(({ n, at }) => Math.min(delivered.get(n) ?? at, to) - at)),
   }
 }
 

@@ -32,34 +32,44 @@ interface Played extends Period {
 }
 
 /** Plays the faults in the seed's order, each from a healed cluster, and then judges all that was seen. */
-export async function play(tally: Tally, { faults, seed, timed }: Options): Promise<void> {
-  const pick = picker(seed)
-  const remaining = [...faults]
-  const played: Played[] = []
+export async function play(tally: Tally, options: Options): Promise<void> {
   const rig = await startRig()
   const failures = tally.failed
+  let passed = false
   try {
-    rig.traffic.start()
-    await heal(rig, 0)
-    while (remaining.length > 0) played.push(await strike(rig, remaining.splice(pick(remaining.length), 1)[0]!, pick))
-    await rig.traffic.stop()
-    await untilCommitted(rig)
-    const streams = await rig.traffic.streams()
-    for (const each of played)
-      judgeFault(tally, `seed ${seed}, ${each.fault.name}`, each, Object.values(streams), timed)
-    for (const [name, stream] of Object.entries(streams))
-      judgeStream(tally, `seed ${seed}, ${name}`, stream, played.length)
-    tally.record(`seed ${seed}, configs`, `${rig.notes.size} acknowledged`, await lostNotes(rig))
+    await judge(tally, rig, await strikeAll(rig, options), options)
+    passed = tally.failed === failures
   } finally {
-    const folder = join(tmpdir(), `millrace-chaos-${process.pid}-${seed}`)
-    if (tally.failed > failures || remaining.length > 0 || played.length < faults.length) {
+    const folder = join(tmpdir(), `millrace-chaos-${process.pid}-${options.seed}`)
+    if (!passed) {
       rig.saveLogs(folder)
       console.log(`     The workers' logs are in ${folder}`)
     }
   }
 }
 
-function picker(seed: number): (count: number) => number {
+async function strikeAll(rig: Rig, { faults, seed }: Options): Promise<Played[]> {
+  const played: Played[] = []
+  rig.traffic.start()
+  await heal(rig, 0)
+  const place = ({ name }: Fault): number => picker(`${seed} place of ${name}`)(2 ** 32)
+  for (const fault of faults.toSorted((a, b) => place(a) - place(b))) {
+    played.push(await strike(rig, fault, picker(`${seed} ${fault.name}`)))
+  }
+  await rig.traffic.stop()
+  await untilCommitted(rig)
+  return played
+}
+
+async function judge(tally: Tally, rig: Rig, played: Played[], { seed, timed }: Options): Promise<void> {
+  const streams = await rig.traffic.streams()
+  for (const each of played) judgeFault(tally, `seed ${seed}, ${each.fault.name}`, each, streams, timed)
+  for (const [name, stream] of Object.entries(streams))
+    judgeStream(tally, `seed ${seed}, ${name}`, stream, played.length)
+  tally.record(`seed ${seed}, configs`, `${rig.notes.size} acknowledged`, await lostNotes(rig))
+}
+
+function picker(seed: string): (count: number) => number {
   let draws = 0
   return (count) => createHash('sha256').update(`${seed} ${draws++}`).digest().readUInt32BE() % count
 }
@@ -103,20 +113,24 @@ async function untilCommitted({ brokers: { kafka }, traffic }: Rig): Promise<voi
   }
 }
 
-function judgeFault(tally: Tally, name: string, played: Played, streams: Stream[], timed: boolean): void {
+function judgeFault(tally: Tally, name: string, played: Played, streams: Record<string, Stream>, timed: boolean): void {
   const { fault, notes, wrong } = played
-  const each = streams.map((stream) => disturbanceIn(stream, played))
+  const each = Object.entries(streams).map(([of, stream]) => ({ of, ...disturbanceIn(stream, played) }))
   const repeated = each.reduce((sum, one) => sum + one.repeated, 0)
   const [reachMs, gapMs] = [greatest(each.map((one) => one.reachMs)), greatest(each.map((one) => one.gapMs))]
   const repeats = repeated > 0 ? `${repeated} repeated, from ${reachMs} ms before` : '0 repeated'
-  tally.record(name, [`longest gap ${gapMs} ms`, repeats, ...notes].join(', '), [
-    ...wrong,
-    ...complaints({
-      'nothing may be repeated': repeated > 0 && !fault.repeats,
-      'the repeats reach too far back': reachMs > REACH_MS[timed ? 'timed' : 'untimed'],
-      [`the gap must be under ${fault.gapMs} ms`]: timed && gapMs >= (fault.gapMs ?? Infinity),
-    }),
-  ])
+  tally.record(
+    name,
+    [`longest gap ${gapMs} ms (${each.find((one) => one.gapMs === gapMs)!.of})`, repeats, ...notes].join(', '),
+    [
+      ...wrong,
+      ...complaints({
+        'nothing may be repeated': repeated > 0 && !fault.repeats,
+        'the repeats reach too far back': reachMs > REACH_MS[timed ? 'timed' : 'untimed'],
+        [`the gap must be under ${fault.gapMs} ms`]: timed && gapMs >= (fault.gapMs ?? Infinity),
+      }),
+    ],
+  )
 }
 
 function judgeStream(tally: Tally, name: string, stream: Stream, faults: number): void {

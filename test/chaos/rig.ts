@@ -95,9 +95,10 @@ export async function startRig(): Promise<Rig> {
   for (const topic of JOB_TOPICS) await brokers.kafka.createTopic(topic)
   await brokers.kafka.createTopic('dead', 1, { 'message.timestamp.type': 'LogAppendTime' })
   await Promise.all([rig.startWorker(0), rig.startWorker(1)])
+  const zeebe = { config: { 'zeebe.client.gateway.address': `grpc://${traffic.gateway.address}` } }
   const tasks = { 'tasks.max': '2' }
-  await rig.put('messages', zeebeSink(traffic.zeebe, 'messages', tasks))
-  await rig.put('jobs', zeebeSource(traffic.zeebe, tasks))
+  await rig.put('messages', zeebeSink(zeebe, 'messages', tasks))
+  await rig.put('jobs', zeebeSource(zeebe, tasks))
   await rig.put(
     'gorse',
     gorseSink(traffic.gorse, 'feedback,users', {

@@ -26,7 +26,7 @@ const long: Fault[] = [
   kafka.kafkaAway,
   kafka.blackHole,
   targets.gorseStoresThenFails,
-  targets.gatewayCrashes,
+  targets.gatewayCut,
   targets.deadLettersRefused,
   killedInTransaction,
   coldStart,

@@ -2,6 +2,7 @@ import { type Producer, createProducer } from '../../src/kafka/index.ts'
 import { onCleanUp } from '../support/cleanup.ts'
 import { type GorseStandIn, type SeenRequest, startGorseStandIn } from '../support/gorse/stand-in.ts'
 import { silentLog } from '../support/plugin.ts'
+import { type Proxy, startProxy } from '../support/proxy.ts'
 import { eventually } from '../support/wait.ts'
 import { type Message, ZeebeStandIn } from '../support/zeebe/stand-in.ts'
 import { type Brokers, PATIENCE_MS } from './brokers.ts'
@@ -39,6 +40,8 @@ export class Traffic {
   readonly jobs = new Ledger()
   readonly broken = new Ledger()
   readonly zeebe = new ZeebeStandIn({ record: false, latencyMs: 2, onMessage: (message) => this.onMessage(message) })
+  /** The way to the Zeebe stand-in. */
+  gateway!: Proxy
   gorse!: GorseStandIn
   private readonly producer: Producer
   private timer?: NodeJS.Timeout
@@ -53,6 +56,7 @@ export class Traffic {
   async listen(): Promise<void> {
     onCleanUp(() => Promise.all([this.producer.close(), this.zeebe.close()]))
     await this.zeebe.listen()
+    this.gateway = await startProxy(this.zeebe.port)
     this.gorse = await startGorseStandIn({ record: false, onWrite: (request) => this.onRows(request) })
   }
 
@@ -72,8 +76,10 @@ export class Traffic {
     const now = Date.now()
     await eventually(() => {
       for (const [name, ledger] of Object.entries(this.watched)) {
-        const times = deliveryTimes(ledger)
-        const owed = ledger.sent.filter(({ n, at }) => since <= at && at <= now && !times.has(n))
+        const recent = (items: Item[]): Item[] => items.slice(items.findLastIndex(({ at }) => at < since) + 1)
+        const sent = recent(ledger.sent)
+        const times = deliveryTimes({ sent, arrived: recent(ledger.arrived), replaces: ledger.replaces })
+        const owed = sent.filter(({ n, at }) => at <= now && !times.has(n))
         if (owed.length > 0) throw new Error(`${owed.length} ${name} have not arrived`)
       }
     }, timeoutMs)

@@ -61,19 +61,19 @@ export const gorseStoresThenFails: Fault = {
   },
 }
 
-export const gatewayCrashes: Fault = {
-  name: "Zeebe's gateway crashes before its answers",
+export const gatewayCut: Fault = {
+  name: "connections cut before Zeebe's answers",
   repeats: true,
   async strike({ rig }) {
-    const { zeebe } = rig.traffic
+    const { zeebe, gateway } = rig.traffic
     for (const method of ['PublishMessage', 'CompleteJob', 'ActivateJobs'] as const) {
       zeebe.inject(method, { delayMs: Infinity, afterEffect: true })
     }
     await sleep(700)
-    zeebe.stopListening()
+    gateway.cut()
     zeebe.liftFaults()
     await sleep(2000)
-    await zeebe.listen()
+    gateway.restore()
   },
 }
 

@@ -6,7 +6,15 @@ import { PATIENCE_MS } from '../brokers.ts'
 import { disturbanceIn } from '../checker.ts'
 import type { Fault } from './fault.ts'
 
-export const calm: Fault = { name: 'no fault', strike: () => sleep(5000) }
+export const calm: Fault = {
+  name: 'no fault',
+  async strike({ rig, pick }) {
+    // Calls take unequal times, as on a real gateway, so that those in flight together overtake each other.
+    const lift = rig.traffic.zeebe.inject('PublishMessage', { delayMs: 10, when: () => pick(3) === 0 })
+    await sleep(5000)
+    lift()
+  },
+}
 
 export const workerKilled: Fault = {
   name: 'worker killed',

@@ -36,6 +36,6 @@ test('items without a key may come in any order', () => {
 
 test('a repeat counts in the period of its arrival, and a wait in the period of its sending', () => {
   const arrived = [item(0, 10), item(1, 110), item(1, 900), item(2, 950), item(3, 960), item(4, 970), item(5, 980)]
-  expect(disturbanceIn({ sent, arrived }, { from: 0, to: 250 })).toEqual({ repeated: 0, reachMs: 0, gapMs: 750 })
+  expect(disturbanceIn({ sent, arrived }, { from: 0, to: 250 })).toEqual({ repeated: 0, reachMs: 0, gapMs: 50 })
   expect(disturbanceIn({ sent, arrived }, { from: 250, to: 1000 })).toEqual({ repeated: 1, reachMs: 140, gapMs: 660 })
 })
