@@ -51,10 +51,12 @@ export interface ConverterPlugin<D extends SettingsDeclaration = SettingsDeclara
   Converter
 > {
   readonly kind: 'converter'
+  /** What it can convert, if not all three. A config that asks for more is refused at validation. */
+  readonly roles?: readonly ConverterContext['role'][]
 }
 
 export function defineConverter<const D extends SettingsDeclaration>(
-  definition: Definition<D, ConverterContext, Converter>,
+  definition: Omit<ConverterPlugin<D>, 'kind'>,
 ): ConverterPlugin<D> {
   return { ...definition, kind: 'converter' }
 }

@@ -16,7 +16,6 @@ import type { AvroSettings } from './settings.ts'
 import { connectSchemaOf } from './to-connect.ts'
 
 export async function openAvro(settings: AvroSettings, { role, dryRun }: ConverterContext): Promise<Converter> {
-  if (role === 'header') throw new ConfigError('AvroConverter converts keys and values. Change header.converter')
   const prefix = `${role}.converter.`
   const tls = await loadTls({
     ca: settings['schema.registry.ssl.truststore.certificates'],
@@ -42,7 +41,7 @@ export async function openAvro(settings: AvroSettings, { role, dryRun }: Convert
       bytes === null
         ? { value: null }
         : andThen(readers.get(schemaIdOf(bytes, role), loadReader), (read) => read(bytes)),
-    write: avroWriter(settings, registry, role, dryRun),
+    write: avroWriter(settings, registry, role as 'key' | 'value', dryRun),
     close: () => http.close(),
   }
 }

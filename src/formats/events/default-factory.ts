@@ -27,7 +27,8 @@ export async function openDefaultFactory(settings: EventSettings, context: Conve
   }
 
   async function hold<T extends Closeable>(pool: Pool<T>, key: string, open: () => Promise<T>): Promise<T> {
-    const lease = await pool.lease(key, open)
+    // An instance knows from its opening whether it may write, so a preview never shares one with a task.
+    const lease = await pool.lease(context.dryRun ? `${key}\0\0dry` : key, open)
     releases.push(() => lease.release())
     return lease.instance
   }

@@ -1,4 +1,4 @@
-import { type CheckContext, ConfigError, type Converter, type Problem, defineConverter } from '../../api/index.ts'
+import { type CheckContext, type Converter, type Problem, defineConverter } from '../../api/index.ts'
 import { andThen } from '../and-then.ts'
 import type { CloudEventOutgoing } from './cloudevent-writer.ts'
 import { openDefaultFactory } from './default-factory.ts'
@@ -7,10 +7,10 @@ import { EVENT_CONVERTER, type EventSettings, byTopic, eventSettings } from './s
 export const eventFormatConverter = defineConverter({
   name: EVENT_CONVERTER,
   doc: 'CloudEvents, raw JSON or a format of your own, chosen per topic as in jBPM/KIE.',
+  roles: ['value'],
   settings: eventSettings,
   check,
   async open(settings, context): Promise<Converter> {
-    if (context.role !== 'value') throw new ConfigError(`${EVENT_CONVERTER} converts values, not ${context.role}s`)
     const factory = await (settings.factory
       ? context.openFactory(settings.factory)
       : openDefaultFactory(settings, context))

@@ -23,8 +23,24 @@ export async function planConverters(checker: Checker, worker: Config): Promise<
   return key && value && header && { key, value, header }
 }
 
+async function planConverter(
+  checker: Checker,
+  worker: Config,
+  role: keyof Converters,
+): Promise<Configured<ConverterPlugin> | undefined> {
+  const converter = await namedConverter(checker, worker, role)
+  const { name, roles } = converter?.plugin ?? {}
+  if (roles && !roles.includes(role)) {
+    checker.refuse(
+      `${role}.converter`,
+      `${name} converts ${roles.join('s and ')}s, not ${role}s. Change ${role}.converter`,
+    )
+  }
+  return converter
+}
+
 /** As in Java, a converter takes all of its settings from the level that names it. */
-function planConverter(
+function namedConverter(
   checker: Checker,
   worker: Config,
   role: keyof Converters,

@@ -47,12 +47,14 @@ export class TestConverter {
     {
       role = 'value',
       connector = 'test',
+      dryRun,
       registry = formatRegistry(),
-    }: Partial<Pick<ConverterContext, 'role' | 'connector'> & { registry: Registry }> = {},
+    }: Partial<Pick<ConverterContext, 'role' | 'connector' | 'dryRun'> & { registry: Registry }> = {},
   ): Promise<TestConverter> {
     const context: ConverterContext = {
       role,
       connector,
+      dryRun,
       log: silentLog,
       fullName: (kind, name) => registry.find(kind, name)!.name,
       openReader: async (name) => registry.find('event-reader', name)!.open(context),

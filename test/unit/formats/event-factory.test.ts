@@ -59,6 +59,15 @@ test('readers are shared per class and connector, writers per class, and each is
   expect(events).toEqual(['close reader of b', 'close writer'])
 })
 
+test('a preview shares no format with a task, since only one of them may write', async () => {
+  const config = { writer: 'XWriter' }
+  const preview = await TestConverter.open('EventFormatConverter', config, { registry, dryRun: true })
+  const task = await open(config)
+  await preview.close()
+  expect(events).toEqual(['open writer', 'open writer', 'close writer'])
+  await task.close()
+})
+
 test('a format that fails to open leaves nothing open', async () => {
   await expect(open({ reader: 'upper', writer: 'BrokenWriter' })).rejects.toThrow('no licence')
   expect(events).toEqual(['open reader of a', 'close reader of a'])

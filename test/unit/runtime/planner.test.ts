@@ -39,6 +39,12 @@ test.each([
   [{ 'tasks.max': '1001' }, 'must be <= 1000'],
   [{ 'connector.class': 'com.example.Jdbc' }, 'Failed to find any class that implements Connector'],
   [{ 'value.converter': 'JsonConvertor' }, 'Did you mean JsonConverter?'],
+  [{ 'key.converter': 'EventFormatConverter' }, 'converts values, not keys. Change key.converter'],
+  [{ 'header.converter': 'EventFormatConverter' }, 'converts values, not headers'],
+  [
+    { 'header.converter': 'Avro', 'header.converter.schema.registry.url': 'http://127.0.0.1:1' },
+    'converts keys and values, not headers',
+  ],
   [{ transforms: 'x' }, 'Missing required configuration "transforms.x.type"'],
   [{ transforms: 'x', 'transforms.x.type': 'Filter', 'transforms.x.predicate': 'p' }, 'not listed in predicates'],
   [{ transforms: 'x', 'transforms.x.type': 'RegexRouter', 'transforms.x.regex': 'a' }, 'transforms.x.replacement'],
