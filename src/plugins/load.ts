@@ -18,20 +18,13 @@ const KINDS = ['sink', 'source', 'converter', 'transform', 'predicate', 'event-r
 export async function loadPlugins(paths: readonly string[] = []): Promise<Loaded> {
   const registry = new Registry()
   for (const plugin of builtIns) registry.add(plugin)
-  const failures: string[] = []
-  const modules = new Set<string>()
-  for (const path of paths) {
-    try {
-      const found = await discover(resolve(path))
-      for (const module of found.modules) modules.add(module)
-      for (const folder of new Set(found.jars.map((jar) => dirname(jar)))) {
-        const first = found.jars.find((jar) => dirname(jar) === folder)
-        failures.push(`Java plugins do not load, so ${first} and any jars beside it are ignored`)
-      }
-    } catch (error) {
-      failures.push(`Cannot read ${path} in plugin.path: ${errorMessage(error)}`)
-    }
-  }
+  const found = (await Promise.all(paths.map((path) => discover(resolve(path))))).flat()
+  const modules = new Set(found.flatMap(({ module }) => module ?? []))
+  const jarByFolder = new Map(found.flatMap(({ jar }) => (jar ? [[dirname(jar), jar] as const] : [])))
+  const failures = [
+    ...[...jarByFolder.values()].map((jar) => `Java plugins do not load, so ${jar} and any jars beside it are ignored`),
+    ...found.flatMap(({ failure }) => failure ?? []),
+  ]
   if (modules.size > 0) lendApi()
   for (const module of modules) {
     try {

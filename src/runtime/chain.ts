@@ -22,8 +22,8 @@ export async function openChain(steps: readonly Step[], context: PluginContext, 
     watch?.(input)
     for (const { alias, negate, name, transform, chooses } of links) {
       try {
-        if (chooses && !chooses(record) !== negate) continue
-        record = transform(record, fresh)
+        if (chooses && !atOnce(chooses(record), alias) !== negate) continue
+        record = atOnce(transform(record, fresh), alias)
       } catch (error) {
         throw blame(error, 'TRANSFORMATION', name, `transform ${alias} failed`)
       }
@@ -35,4 +35,11 @@ export async function openChain(steps: readonly Step[], context: PluginContext, 
     }
     return record
   }
+}
+
+/** A promise would pass for a true predicate, or for a record with no value. */
+function atOnce<T>(result: T, alias: string): T {
+  if (!(result instanceof Promise)) return result
+  result.catch(() => {})
+  throw new ConfigError(`The transform ${alias} or its predicate returned a promise. Neither may be asynchronous`)
 }

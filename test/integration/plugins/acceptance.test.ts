@@ -1,4 +1,7 @@
+import { once } from 'node:events'
 import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { connect } from 'node:net'
 import { join } from 'node:path'
 import fileSink from '../../../examples/plugins/file-sink.js'
 import fileSource from '../../../examples/plugins/file-source.js'
@@ -11,6 +14,7 @@ import { builtIns } from '../../../src/plugins/built-ins.ts'
 import { acceptanceChecks } from '../../../src/testing/index.ts'
 import { tempDir } from '../../support/cleanup.ts'
 import { startGorseStandIn } from '../../support/gorse/stand-in.ts'
+import { freePort } from '../../support/wait.ts'
 import { startZeebeStandIn } from '../../support/zeebe/stand-in.ts'
 
 function fileFixture(more = {}) {
@@ -55,7 +59,34 @@ async function zeebeFixture() {
   }
 }
 
+async function manualSink() {
+  const file = join(tempDir(), 'webhook-sink.mjs')
+  writeFileSync(file, /```js\n(.*?)```/s.exec(readFileSync('docs/plugins.md', 'utf8'))![1]!)
+  return (await import(file)).default
+}
+
+async function webhookFixture() {
+  let requests = 0
+  const port = await freePort()
+  const server = createServer((request, response) => request.resume().on('end', () => response.end(`${++requests}`)))
+  const start = () => once(server.listen(port, '127.0.0.1'), 'listening')
+  const close = () => server.close().closeAllConnections()
+  await start()
+  return {
+    port,
+    config: { 'webhook.url': `http://127.0.0.1:${port}` },
+    record: (number) => ({ value: number }),
+    stored: () => requests,
+    outage() {
+      close()
+      return start
+    },
+    close,
+  }
+}
+
 describe.each([
+  ["the manual's sink, which uses fetch", acceptanceChecks(await manualSink(), webhookFixture)],
   ['the Gorse sink', acceptanceChecks(gorseSink, gorseFixture)],
   ['the Zeebe sink', acceptanceChecks(zeebeSink, zeebeFixture)],
   ['the Zeebe source', acceptanceChecks(zeebeSource, zeebeFixture)],
@@ -84,6 +115,19 @@ describe('the kit catches', () => {
     }
     await expect(check(defineSink({ name: 'Leaky', open }), 'closed without')).rejects.toThrow('left behind a timer')
     clearInterval(timer)
+  })
+
+  test('a leaked socket, even an idle one', async () => {
+    const webhook = await webhookFixture()
+    const open = () => {
+      connect(webhook.port, '127.0.0.1')
+        .unref()
+        .resume()
+        .on('error', () => {})
+      return { prepare: () => ({}), write: async () => {} }
+    }
+    await expect(check(defineSink({ name: 'Leaky', open }), 'closed without')).rejects.toThrow('left behind a socket')
+    webhook.close()
   })
 
   test('a sink that takes an outage for a final error', async () => {

@@ -20,6 +20,9 @@ const files = {
   'bare/package/lib/helper.js': 'throw new Error("only the entry point is imported")',
   'bare/bundled/index.mjs': `import { defineSink, RecordError } from './api/index.js'; export default ${refusing}`,
   'bare/bundled/api/package.json': '{ "type": "module" }',
+  'bare/classic/package.json': '{ "main": "lib/main" }',
+  'bare/classic/lib/main.js': `module.exports = ${predicate('bare.Classic')}`,
+  'bare/bad-manifest/package.json': '{ "main": ',
   'bare/broken.mjs': 'export default {',
   'bare/empty.mjs': 'export const answer = 42',
   'bare/thief.mjs': `export default { kind: 'sink', name: 'io.gorse.gorse4j.connect.GorseSinkConnector', open() {} }`,
@@ -42,7 +45,14 @@ const worker = await startWorker({
 test('modules, packages and installed packages load from bare folders', async () => {
   const { body } = await worker.api.get('/connector-plugins?connectorsOnly=false')
   expect(body.map((plugin) => plugin.class)).toEqual(
-    expect.arrayContaining(['bare.Loose', 'bare.Common', 'bare.Packaged', 'acme.Installed', 'own.Refusing']),
+    expect.arrayContaining([
+      'bare.Loose',
+      'bare.Common',
+      'bare.Packaged',
+      'bare.Classic',
+      'acme.Installed',
+      'own.Refusing',
+    ]),
   )
 })
 
@@ -55,6 +65,7 @@ test('what does not load is reported by name, and the worker carries on', () => 
     .filter(({ level }) => level === 'warn')
   expect(warnings.map(({ msg }) => msg)).toEqual([
     expect.stringMatching(/Java plugins do not load.*connector.jar/),
+    expect.stringMatching(/Cannot read .*bad-manifest in plugin.path/),
     expect.stringMatching(/Cannot read .*absent/),
     expect.stringMatching(/broken.mjs did not load/),
     expect.stringMatching(/empty.mjs did not load: it exports nothing/),
