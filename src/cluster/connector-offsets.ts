@@ -1,4 +1,4 @@
-import { RetriableError } from '../api/index.ts'
+import { type Position, RetriableError } from '../api/index.ts'
 import { type Config, errorsOf } from '../config/settings.ts'
 import { createAdmin } from '../kafka/index.ts'
 import { consumerGroup } from '../runtime/plan/clients.ts'
@@ -9,7 +9,7 @@ import type { StoredConnector } from './config-state.ts'
 import { RequestError, connectorNotFound } from './errors.ts'
 import type { StoredOffset } from './offset-log.ts'
 import { parseTaskKey } from './placement.ts'
-import { type Offsets, sinkOffsets } from './sink-offsets.ts'
+import { type Moved, type Offsets, sinkOffsets } from './sink-offsets.ts'
 
 const STOP_PATIENCE_MS = 20_000
 const WRITE_PATIENCE_MS = 10_000
@@ -58,10 +58,26 @@ export class ConnectorOffsets {
     if (problem) throw new RequestError(400, problem.message)
     const admin = createAdmin({ clientId: `connector-adminclient-${stored.name}`, log: client.log, ...options })
     try {
-      return await use(sinkOffsets(admin, consumerGroup(stored.name, clients)))
+      const fromStart = clients.consumer.options.offsetReset !== 'latest'
+      const moved: Moved = (positionOf) =>
+        this.liftSkips(stored.name, (skip) => {
+          const position = positionOf(skip)
+          return position === null ? fromStart : position !== undefined && position <= skip.offset
+        })
+      return await use(sinkOffsets(admin, consumerGroup(stored.name, clients), moved))
     } finally {
       await admin.close()
     }
+  }
+
+  /** Whoever moves a sink back wants every record from there, so a skip does not hold a second time. */
+  private async liftSkips(name: string, isReadAgain: (skip: Position) => boolean): Promise<void> {
+    if (!this.cluster.configs.state.connectors.get(name)?.repairs.skips.length) return
+    await this.cluster.writer.change(name, (stored) => {
+      if (!stored?.repairs.skips.some(isReadAgain)) return []
+      const skips = stored.repairs.skips.filter((skip) => !isReadAgain(skip))
+      return [{ type: 'repairs', name, repairs: { ...stored.repairs, skips } }]
+    })
   }
 
   private async sourceOffsets(name: string, config: Config): Promise<Offsets> {

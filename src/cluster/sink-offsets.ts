@@ -11,7 +11,10 @@ export interface Offsets {
   reset(): Promise<void>
 }
 
-export function sinkOffsets(admin: Admin, group: string): Offsets {
+/** Told of each partition's new offset: null if it was deleted, and undefined if it is unchanged. */
+export type Moved = (offsetOf: (at: TopicPartition) => number | null | undefined) => Promise<void>
+
+export function sinkOffsets(admin: Admin, group: string, moved: Moved): Offsets {
   const requireEmpty = async (): Promise<void> => {
     if (await admin.describeGroup(group)) {
       throw new RequestError(
@@ -37,10 +40,15 @@ export function sinkOffsets(admin: Admin, group: string): Offsets {
       await requireEmpty()
       if (set.length > 0) await admin.setGroupOffsets(group, set)
       if (deleted.length > 0) await admin.deleteGroupOffsets(group, deleted)
+      await moved(({ topic, partition }) => {
+        const isSame = (at: TopicPartition): boolean => at.topic === topic && at.partition === partition
+        return deleted.some(isSame) ? null : set.findLast(isSame)?.offset
+      })
     },
     async reset() {
       await requireEmpty()
       await admin.deleteGroup(group)
+      await moved(() => null)
     },
   }
 }

@@ -6,7 +6,7 @@ import { Logging, openLogOutput } from '../config/logging.ts'
 import { errorsOf } from '../config/settings.ts'
 import type { Content, PreviewedRecord } from '../operations/answers.ts'
 import { preview as run } from '../operations/preview.ts'
-import { MOST_SAMPLES, type Sample, checkedSample } from '../operations/samples.ts'
+import { MOST_SAMPLES, type Sample, checkedSamples } from '../operations/samples.ts'
 import { readSetup } from '../setup.ts'
 
 export interface PreviewOptions {
@@ -49,11 +49,11 @@ async function inputOf({ samples, records, last }: PreviewOptions): Promise<Samp
   const text = await readConfigText(path)
   // A line of a .jsonl file stays text, so that a broken one is refused as it would be in Kafka.
   const items =
-    parse(path).ext.toLowerCase() === '.json' ? itemsOf(text, path) : text.split(/\r?\n/).filter((line) => line.trim())
+    parse(path).ext.toLowerCase() === '.json' ? itemsOf(text, path) : text.split(/[\r\n]/).filter((line) => line.trim())
   if (items.length === 0) throw new ConfigError(`${path} holds no samples`)
   if (samples) return items.map((value) => ({ value }))
-  return items.map((item, index) =>
-    checkedSample(typeof item === 'string' ? itemsOf(item, `${path}, record ${index + 1}`)[0]! : item, index),
+  return checkedSamples(
+    items.flatMap((item, index) => (typeof item === 'string' ? itemsOf(item, `${path}, record ${index + 1}`) : [item])),
   )
 }
 

@@ -24,8 +24,7 @@ export async function listDeadLetters(
   const topic = plan.sink['errors.deadletterqueue.topic.name']
   if (topic === undefined) return { topic: null, letters: [], next: null }
   return Workbench.use(plan, host, async (bench) => {
-    const browser = bench.browser([topic])
-    const extents = await browser.extents()
+    const { browser, extents } = await bench.shelf([topic])
     const book = new LetterBook(stored.name, stored.repairs, extents)
     const cursor = parseLetterId(before ?? `0:${Infinity}`)
     const unread = extents

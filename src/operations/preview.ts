@@ -54,10 +54,10 @@ export function preview(plan: Plan, host: Host, input: readonly Sample[] | numbe
   })
 }
 
-function fetchLast(bench: Workbench, count: number): Promise<KafkaRecord[]> {
+async function fetchLast(bench: Workbench, count: number): Promise<KafkaRecord[]> {
   if (bench.plan.type === 'source')
     throw new RequestError(400, 'A source has no topics to read, so send sample records')
-  return lastRecords((bench as Workbench<SinkPlan>).browser(), count)
+  return lastRecords(await (bench as Workbench<SinkPlan>).shelf(), count)
 }
 
 async function intoSink(stages: Stages, sink: Sink, raw: KafkaRecord, { scrub }: Plan): Promise<Outcome> {

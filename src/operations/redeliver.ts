@@ -1,5 +1,5 @@
-import { type Sink, errorMessage } from '../api/index.ts'
-import type { Lease } from '../kafka/index.ts'
+import { type Sink, errorKind, errorMessage } from '../api/index.ts'
+import type { KafkaRecord, Lease } from '../kafka/index.ts'
 import type { SinkPlan } from '../runtime/plan/plan.ts'
 import { Delivery } from '../runtime/sink/delivery.ts'
 import { Ledger, type Ticket, unstored } from '../runtime/sink/ledger.ts'
@@ -48,7 +48,7 @@ export function redeliverer(
       for (const letter of letters) {
         if (slice.over) await slice.renew()
         const record = { ...letter.record, ...letter.origin!, headers: letter.headers }
-        const parts = await unlessAborted(Promise.resolve(mapper.map(record)), signal)
+        const parts = await unlessAborted(mapAlone(mapper, record), signal)
         if (!parts) break
         const ticket = new Ledger(record).open(record)!
         tickets.set(ticket, letter)
@@ -71,6 +71,16 @@ export function redeliverer(
       ]
     })
     return { results, stop }
+  }
+}
+
+/** A letter that makes a plugin crash must not keep those after it from ever being replayed. */
+async function mapAlone(mapper: Mapper, record: KafkaRecord): Promise<Parts | undefined> {
+  try {
+    return await mapper.map(record)
+  } catch (error) {
+    if (errorKind(error) === 'config') throw error
+    return [error as Error]
   }
 }
 

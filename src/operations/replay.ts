@@ -2,8 +2,9 @@ import { errorMessage } from '../api/index.ts'
 import type { StoredConnector } from '../cluster/config-state.ts'
 import type { Connectors } from '../cluster/connectors.ts'
 import { RequestError } from '../cluster/errors.ts'
-import type { Browser, Extent } from '../kafka/index.ts'
+import type { Browser, Extent, KafkaRecord } from '../kafka/index.ts'
 import { describePosition } from '../runtime/refusal.ts'
+import { type Range, rangesOf } from '../runtime/sink/done-ranges.ts'
 import type { Replay } from './answers.ts'
 import { type Letter, LetterBook, type Result, letterId, parseLetterId } from './letter-book.ts'
 import { type Redelivered, redeliverer } from './redeliver.ts'
@@ -22,7 +23,7 @@ const ROUND_LETTERS = 500
 const ROUND_BYTES = 8 << 20
 const TIME_LIMIT_MS = 45_000
 const OUTCOMES_SHOWN = 1000
-/** How far back replayed letters are read, to spot a second letter for the same record. */
+/** How far letters are read on either side of the last replayed one, to spot a second letter for the same record. */
 const TWIN_WINDOW = 100_000
 
 /** Delivers a sink's dead letters through its present config, each record once. */
@@ -38,8 +39,7 @@ export async function replay(
   const work = async (bench: Workbench<typeof plan>): Promise<Replay> => {
     const claim = new ReplayClaim(connectors, stored.name)
     const redeliver = redeliverer(bench, await bench.stages(), await bench.connector(), claim)
-    const browser = bench.browser([topic])
-    const extents = await browser.extents()
+    const { browser, extents } = await bench.shelf([topic])
     await claim.take()
     try {
       return await new ReplayRun(stored.name, browser, extents, claim, redeliver).run(request)
@@ -52,8 +52,11 @@ export async function replay(
 
 class ReplayRun {
   private book: LetterBook
-  /** The records that need no replay any more. A task that crashes before its commit writes a letter twice. */
-  private readonly origins = new Set<string>()
+  /**
+   * By record: the elements that no letter knows to be stored, so none once all of it is. A record has several letters
+   * if it was read several times, as after a crash or a restart.
+   */
+  private readonly unstored = new Map<string, readonly number[]>()
   private readonly outcomes: Record<Outcome['outcome'], Outcome[]> = { failed: [], delivered: [], passed_over: [] }
   private readonly counts = { delivered: 0, failed: 0, passed_over: 0 }
   private round = new Map<string, Letter>()
@@ -71,20 +74,24 @@ class ReplayRun {
   }
 
   async run({ ids, from = '0:0' }: ReplayRequest): Promise<Replay> {
-    const deadline = Date.now() + TIME_LIMIT_MS
-    const unseen = ids && new Set(ids)
+    const unseen = new Set(ids)
     let next = from
     try {
-      await this.recallOrigins()
-      for await (const letter of this.letters(unseen, from)) {
-        if (this.endsRound(letter)) await this.flush()
-        if (this.round.size === 0) next = letter.id
-        if (this.round.size === 0 && Date.now() > deadline)
-          throw new Error(`One request replays for at most ${TIME_LIMIT_MS / 1000} s`)
+      await this.recall()
+      const deadline = Date.now() + TIME_LIMIT_MS
+      for await (const record of this.records(ids, from)) {
+        const letter = this.book.read(record)
+        const late = Date.now() > deadline
+        if (late || (letter && this.endsRound(letter))) await this.flush()
+        if (this.round.size + this.twins.length === 0) next = letterId(record)
+        if (late) throw new Error(`One request replays for at most ${TIME_LIMIT_MS / 1000} s`)
+        if (!letter) continue
+        unseen.delete(letter.id)
         this.consider(letter)
       }
       await this.flush()
-      for (const id of unseen ?? []) this.note(id, 'failed', 'This connector has no such dead letter')
+      for (const id of unseen)
+        if (!isBefore(id, from)) this.note(id, 'failed', 'This connector has no such dead letter')
       return this.answer(null)
     } catch (error) {
       return { ...this.answer(next), stopped_because: errorMessage(error) }
@@ -95,38 +102,31 @@ class ReplayRun {
     return { ...this.counts, outcomes: Object.values(this.outcomes).flat().slice(0, OUTCOMES_SHOWN), next }
   }
 
-  private async recallOrigins(): Promise<void> {
+  private async recall(): Promise<void> {
     for (const extent of this.extents) {
-      const end = Math.min(extent.end, this.book.replays.done[extent.partition]?.at(-1)?.[1] ?? 0)
-      for await (const record of this.browser.read({
-        ...extent,
-        start: Math.max(extent.start, end - TWIN_WINDOW),
-        end,
-      })) {
+      const last = this.book.replays.done[extent.partition]?.at(-1)?.[1] ?? extent.start
+      for await (const record of this.browser.read(within(extent, [last - TWIN_WINDOW, last + TWIN_WINDOW]))) {
         const letter = this.book.read(record)
-        if (letter?.state === 'replayed') this.origins.add(originOf(letter))
+        if (letter) this.learn(letter, letter.state === 'replayed' ? [] : letter.elements)
       }
     }
   }
 
-  /** Takes each id that it finds out of `wanted`. */
-  private async *letters(wanted: Set<string> | undefined, from: string): AsyncGenerator<Letter> {
+  private learn(letter: Letter, elements: readonly number[] | undefined): void {
+    if (!elements) return
+    const left = new Set(elements)
+    const origin = originOf(letter)
+    this.unstored.set(origin, this.unstored.get(origin)?.filter((index) => left.has(index)) ?? elements)
+  }
+
+  private async *records(ids: readonly string[] | undefined, from: string): AsyncGenerator<KafkaRecord> {
     const first = parseLetterId(from)
-    const places = wanted && [...wanted].map(parseLetterId)
+    const places = ids?.filter((id) => !isBefore(id, from)).map(parseLetterId)
     for (const extent of this.extents.slice(first.partition)) {
-      const offsets = places?.filter(({ partition }) => partition === extent.partition).map(({ offset }) => offset)
-      const start = Math.max(
-        extent.start,
-        extent.partition === first.partition ? first.offset : 0,
-        offsets ? Math.min(...offsets) : 0,
-      )
-      const end = Math.min(extent.end, offsets ? Math.max(...offsets) + 1 : Infinity)
-      for await (const record of this.browser.read({ ...extent, start, end })) {
-        const letter = !wanted || wanted.has(letterId(record)) ? this.book.read(record) : undefined
-        if (!letter) continue
-        wanted?.delete(letter.id)
-        yield letter
-      }
+      const ranges: Range[] = places
+        ? rangesOf(places.filter(({ partition }) => partition === extent.partition).map(({ offset }) => offset))
+        : [[extent.partition === first.partition ? first.offset : 0, Infinity]]
+      for (const range of ranges) yield* this.browser.read(within(extent, range))
     }
   }
 
@@ -150,11 +150,13 @@ class ReplayRun {
         'failed',
         'It does not say where it came from: errors.deadletterqueue.context.headers.enable was off',
       )
-    if (this.origins.has(originOf(letter))) {
+    this.learn(letter, letter.elements)
+    const elements = this.unstored.get(originOf(letter))
+    if (elements?.length === 0) {
       this.twins.push({ letter, done: true })
-      return this.note(id, 'passed_over', 'Another letter for the same record was replayed')
+      return this.note(id, 'passed_over', 'Another letter shows that its record is stored')
     }
-    this.round.set(originOf(letter), letter)
+    this.round.set(originOf(letter), { ...letter, elements })
     this.bytes += record.value?.length ?? 0
   }
 
@@ -163,7 +165,7 @@ class ReplayRun {
     if (!this.claim.held) await this.claim.remember(this.book.replays)
     const { results, stop } = await this.redeliver([...this.round.values()])
     for (const result of results) {
-      if (result.done) this.origins.add(originOf(result.letter))
+      this.learn(result.letter, result.done ? [] : result.elements)
       this.note(result.letter.id, result.done ? 'delivered' : 'failed', result.done ? undefined : result.reason)
     }
     await this.claim.remember(this.book.with([...results, ...this.twins]))
@@ -181,4 +183,13 @@ class ReplayRun {
 
 function originOf({ origin, record, id }: Letter): string {
   return origin ? `${describePosition(origin)} ${record.timestamp}` : id
+}
+
+function within(extent: Extent, [from, to]: Range): Extent {
+  return { ...extent, start: Math.max(extent.start, from), end: Math.min(extent.end, to) }
+}
+
+function isBefore(id: string, other: string): boolean {
+  const [a, b] = [parseLetterId(id), parseLetterId(other)]
+  return (a.partition - b.partition || a.offset - b.offset) < 0
 }

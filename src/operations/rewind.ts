@@ -46,7 +46,9 @@ export async function rewind(
         (await browser.extents()).map(({ topic }) => topic),
       )
     let partitions: Rewind['partitions'] = []
-    await connectors.setTarget(name, 'STOPPED')
+    // Of two rewinds at once, the second finds the sink stopped, and must not stop it again after the first.
+    const stops = target !== 'STOPPED'
+    if (stops) await connectors.setTarget(name, 'STOPPED')
     try {
       await offsets.change(name, async (group) => {
         const now = await readings(bench, browser)
@@ -62,7 +64,7 @@ export async function rewind(
         )
       })
     } finally {
-      await connectors.setTarget(name, target)
+      if (stops) await connectors.setTarget(name, target)
     }
     return { partitions }
   })

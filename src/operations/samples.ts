@@ -1,6 +1,8 @@
-import { ConfigError, type Value, type ValueObject, isObject, stringifyJson } from '../api/index.ts'
-import type { Browser, KafkaRecord } from '../kafka/index.ts'
+import { Ajv } from 'ajv'
+import { ConfigError, type Value, type ValueObject, stringifyJson } from '../api/index.ts'
+import type { KafkaRecord } from '../kafka/index.ts'
 import type { Plan } from '../runtime/plan/plan.ts'
+import type { Shelf } from './workbench.ts'
 
 export const MOST_SAMPLES = 100
 /** Transaction markers take up offsets too. */
@@ -30,14 +32,18 @@ export const sampleSchema = {
   },
 }
 
-export function checkedSample(item: Value, index: number): Sample {
-  const [stray] = Object.keys(isObject(item) ? item : {}).filter(
-    (name) => !Object.hasOwn(sampleSchema.properties, name),
-  )
-  if (isObject(item) && stray === undefined) return item
-  throw new ConfigError(
-    `Record ${index + 1} must be an object with only ${Object.keys(sampleSchema.properties).join(', ')}`,
-  )
+/** For samples that did not come through the REST API, which applies the same schema. */
+export function checkedSamples(items: readonly Value[]): Sample[] {
+  const isSample = new Ajv().compile<Sample>(sampleSchema)
+  return items.map((item, index) => {
+    if (isSample(item)) return item
+    const { instancePath, message } = isSample.errors![0]!
+    throw new ConfigError(
+      instancePath
+        ? `The ${instancePath.slice(1)} of record ${index + 1} ${message}`
+        : `Record ${index + 1} must be an object with only ${Object.keys(sampleSchema.properties).join(', ')}`,
+    )
+  })
 }
 
 function bytesOf(value: Value = null): Buffer | null {
@@ -49,7 +55,11 @@ export function recordOf(sample: Sample, index: number, plan: Plan): KafkaRecord
   const topic = sample.topic ?? (topics?.length === 1 ? topics[0] : undefined)
   if (topic === undefined)
     throw new ConfigError(`Sample ${index + 1} needs a topic, since the connector may read several`)
-  const headers = Object.entries(isObject(sample.headers) ? sample.headers : {})
+  if (/[^\w\s+/=-]/.test(sample.value_base64 ?? ''))
+    throw new ConfigError(`The value_base64 of sample ${index + 1} is not base64`)
+  if (sample.value_base64 !== undefined && sample.value !== undefined)
+    throw new ConfigError(`Sample ${index + 1} has both value and value_base64`)
+  const headers = Object.entries(sample.headers ?? {})
   return {
     topic,
     partition: 0,
@@ -62,17 +72,14 @@ export function recordOf(sample: Sample, index: number, plan: Plan): KafkaRecord
 }
 
 /** The newest records of a browser's topics, oldest first. */
-export async function lastRecords(browser: Browser, count: number): Promise<KafkaRecord[]> {
-  const filled = (await browser.extents()).filter(({ start, end }) => end > start)
+export async function lastRecords({ browser, extents }: Shelf, count: number): Promise<KafkaRecord[]> {
+  const filled = extents.filter(({ start, end }) => end > start)
   let newest: KafkaRecord[] = []
   for (const extent of filled.slice(0, MOST_PARTITIONS)) {
-    for await (const record of browser.read({
-      ...extent,
-      start: Math.max(extent.start, extent.end - count * SPARE_OFFSETS),
-    })) {
-      newest.push(record)
-    }
-    newest = newest.sort((a, b) => a.timestamp - b.timestamp).slice(-count)
+    const start = Math.max(extent.start, extent.end - count * SPARE_OFFSETS)
+    const tail: KafkaRecord[] = []
+    for await (const record of browser.read({ ...extent, start })) if (tail.push(record) > count) tail.shift()
+    newest = [...newest, ...tail].sort((a, b) => a.timestamp - b.timestamp).slice(-count)
   }
   return newest
 }

@@ -9,12 +9,14 @@ import {
 } from '../api/index.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { RequestError } from '../cluster/errors.ts'
+import { topicOf } from '../cluster/internal-topics.ts'
 import type { Config } from '../config/settings.ts'
 import {
   type Admin,
   type Browser,
   type BrowserOptions,
   type ClientOptions,
+  type Extent,
   createAdmin,
   createBrowser,
 } from '../kafka/index.ts'
@@ -32,6 +34,11 @@ const OPEN_PATIENCE_MS = 10_000
 const CLOSE_PATIENCE_MS = 2000
 
 export type Host = Pick<Cluster['options'], 'planner' | 'logging'>
+
+export interface Shelf {
+  readonly browser: Browser
+  readonly extents: readonly Extent[]
+}
 
 /** Opens a plan's plugins and clients for one request, outside any task, and closes them all afterwards. */
 export class Workbench<P extends Plan = Plan> {
@@ -88,6 +95,15 @@ export class Workbench<P extends Plan = Plan> {
   /** Both use the sink's own consumer settings, so they see exactly what its tasks may. */
   browser(this: Workbench<SinkPlan>, topics: BrowserOptions['topics'] = subscriptionOf(this.plan)): Browser {
     return this.own(createBrowser({ ...this.client(), topics, readCommitted: this.plan.consumer.readCommitted }))
+  }
+
+  /** For reading records, which the config topic's secrets must not be among (promise 7). */
+  async shelf(this: Workbench<SinkPlan>, topics?: BrowserOptions['topics']): Promise<Shelf> {
+    const browser = this.browser(topics)
+    const extents = await browser.extents()
+    const secret = topicOf(this.planner.worker.settings, 'config')
+    if (extents.every(({ topic }) => topic !== secret)) return { browser, extents }
+    throw new RequestError(400, `${secret} is the workers' config topic. It holds secrets, so it is not read`)
   }
 
   groupAdmin(this: Workbench<SinkPlan>): Admin {

@@ -5,7 +5,7 @@ import type { ConnectorStatus } from '../cluster/status-view.ts'
 import type { Config } from '../config/settings.ts'
 import { masked } from '../runtime/plan/masking.ts'
 import { connectorType } from '../runtime/plan/outline.ts'
-import { describePosition } from '../runtime/refusal.ts'
+import { SOURCE_REFUSAL, describePosition } from '../runtime/refusal.ts'
 import type { Services } from './services.ts'
 
 /** A config as this caller may see it (promise 7). */
@@ -31,9 +31,10 @@ export function infoOf(
 /** Why a record was refused may quote it, and the read-only role sees no record content. */
 export function visibleTo(request: FastifyRequest, status: ConnectorStatus): ConnectorStatus {
   if (!request.caller?.readOnly) return status
-  const tasks = status.tasks.map((task) =>
-    task.record ? { ...task, trace: `Stopped by the record at ${describePosition(task.record)}` } : task,
-  )
+  const tasks = status.tasks.map((task) => {
+    if (task.record) return { ...task, trace: `Stopped by the record at ${describePosition(task.record)}` }
+    return task.trace?.includes(SOURCE_REFUSAL) ? { ...task, trace: 'Stopped by a record that was refused' } : task
+  })
   return { ...status, tasks }
 }
 

@@ -27,6 +27,9 @@ export function describePosition({ topic, partition, offset }: Position): string
   return `topic ${topic}, partition ${partition}, offset ${offset}`
 }
 
+/** In a source's trace, this is followed by the topic and the reason. */
+export const SOURCE_REFUSAL = 'Refused a record for topic'
+
 /** Names one record. The timestamp tells it from a record at the same place in a topic that was made anew. */
 export type RecordMark = Position & { readonly timestamp: number }
 

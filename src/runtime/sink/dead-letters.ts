@@ -2,7 +2,7 @@ import { ConfigError, type RawHeader, errorKind, errorMessage } from '../../api/
 import { type KafkaRecord, type Producer, createAdmin, createProducer } from '../../kafka/index.ts'
 import { taskClient } from '../clients.ts'
 import type { SinkPlan } from '../plan/plan.ts'
-import { type Refusal, describePosition } from '../refusal.ts'
+import { type Refusal, describePosition, stoppedBy } from '../refusal.ts'
 import { retrying } from '../retry.ts'
 import type { TaskScope } from '../task.ts'
 import { type Fate, letterHeaders } from './letter-headers.ts'
@@ -55,10 +55,11 @@ export class DeadLetters {
     } catch (error) {
       this.scope.stats.deadLetterFailures++
       const Failure = errorKind(error) === 'config' || errorKind(error) === 'record' ? ConfigError : Error
-      throw new Failure(
+      const failure = new Failure(
         `The record at ${describePosition(record)} could not be written to the dead-letter topic ${this.topic}: ` +
           `${errorMessage(error)}. It was refused because ${refusals[0]!.message}`,
       )
+      throw stoppedBy(record, failure)
     }
   }
 

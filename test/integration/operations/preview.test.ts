@@ -3,16 +3,18 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { tempDir } from '../../support/cleanup.ts'
 import { TEST_PLUGINS, startCollector } from '../../support/collector.ts'
+import { RegistryStandIn } from '../../support/formats/schema-registry.ts'
 import { GORSE_SINK } from '../../support/gorse/connectors.ts'
 import { startGorseStandIn } from '../../support/gorse/stand-in.ts'
-import { TestKafka, brokerAddress } from '../../support/kafka.ts'
+import { TestKafka, brokerAddress, uniqueName } from '../../support/kafka.ts'
 import { range } from '../../support/numbered.ts'
 import { freePort } from '../../support/wait.ts'
 import { spawnCli, startWorker } from '../../support/worker.ts'
 import { startZeebeStandIn } from '../../support/zeebe/stand-in.ts'
 
 const kafka = new TestKafka()
-const worker = await startWorker({ 'plugin.path': TEST_PLUGINS })
+const configTopic = uniqueName('configs')
+const worker = await startWorker({ 'plugin.path': TEST_PLUGINS, 'config.storage.topic': configTopic })
 const gorse = await startGorseStandIn()
 const zeebe = await startZeebeStandIn()
 afterAll(() => zeebe.close())
@@ -73,13 +75,11 @@ describe('POST /preview', () => {
         value: `{"messageName":"m","correlationKey":${n}}`,
       })),
     )
-    await worker.api
-      .post('/connectors')
-      .send({
-        name,
-        initial_state: 'STOPPED',
-        config: { 'connector.class': 'ZeebeSink', topics: name, ...zeebe.config },
-      })
+    await worker.api.post('/connectors').send({
+      name,
+      initial_state: 'STOPPED',
+      config: { 'connector.class': 'ZeebeSink', topics: name, ...zeebe.config },
+    })
     const { records } = await preview({ connector: name, last: 2 })
     expect(records.map(({ entries }) => JSON.parse(entries[0].json))).toMatchObject(
       records.map(({ input }, index) => ({
@@ -106,6 +106,29 @@ describe('POST /preview', () => {
     })
   })
 
+  test('a source with AvroConverter registers no schema', async () => {
+    const registry = await RegistryStandIn.start()
+    const config = (await startCollector()).sourceConfig({
+      'value.converter': 'AvroConverter',
+      'value.converter.schema.registry.url': registry.url,
+    })
+    const { records } = await preview({ config, records: [{ value: { a: 1 } }] })
+    const { text, base64 } = records[0].output.value
+    const frame = text === undefined ? Buffer.from(base64, 'base64') : Buffer.from(text)
+    expect([[...frame.subarray(0, 5)], frame.length > 5, registry.requests]).toEqual([[0, 0, 0, 0, 0], true, []])
+  })
+
+  test('promise 7: the config topic is read neither as a sample nor as dead letters', async () => {
+    const config = { ...users, topics: '', 'topics.regex': `${configTopic}.*`, 'value.converter': 'StringConverter' }
+    expect((await preview({ config }, 400)).message).toContain('holds secrets')
+    const name = uniqueName()
+    await worker.api
+      .post('/connectors')
+      .send({ name, initial_state: 'STOPPED', config: { ...users, 'errors.deadletterqueue.topic.name': configTopic } })
+      .expect(201)
+    await worker.api.get(`/connectors/${name}/dead-letters`).expect(400, /holds secrets/)
+  })
+
   test('promise 7: a secret that a transform inserts is not shown', async () => {
     const insert = {
       'transforms.rename.type': 'InsertField$Value',
@@ -123,6 +146,8 @@ describe('POST /preview', () => {
     [{}, 400, 'Send a config'],
     [{ connector: 'absent' }, 404, 'not found'],
     [{ config: { ...users, 'gorse.entity': 'usr' } }, 400, 'gorse.entity'],
+    [{ config: users, records: [{ value_base64: '{"a":1}' }] }, 400, 'is not base64'],
+    [{ config: users, records: [{ value: 1, value_base64: 'MQ==' }] }, 400, 'has both'],
     [{ config: users, last: 101 }, 400, 'last'],
     [{ config: users, records: [{ valeu: 1 }] }, 400, 'valeu'],
     [{ config: { ...users, topics: 'a,b' }, records: [{}] }, 400, 'needs a topic'],
@@ -198,6 +223,10 @@ describe('millrace preview', () => {
     expect(await run({ 's.jsonl': '{"id":"a"}' }, ['--records', 's.jsonl'])).toEqual([
       1,
       expect.stringContaining('Record 1 must be an object with only'),
+    ])
+    expect(await run({ 's.jsonl': '{}\r{"timestamp":"2026-01-01"}' }, ['--records', 's.jsonl'])).toEqual([
+      1,
+      expect.stringContaining('The timestamp of record 2 must be integer'),
     ])
   })
 

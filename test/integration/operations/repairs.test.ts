@@ -1,3 +1,4 @@
+import { onCleanUp } from '../../support/cleanup.ts'
 import { TEST_PLUGINS, startCollector } from '../../support/collector.ts'
 import { GORSE_SINK } from '../../support/gorse/connectors.ts'
 import { startGorseStandIn } from '../../support/gorse/stand-in.ts'
@@ -5,6 +6,7 @@ import { TestKafka, uniqueName } from '../../support/kafka.ts'
 import { numbered, range, sorted } from '../../support/numbered.ts'
 import { eventually } from '../../support/wait.ts'
 import { startWorker } from '../../support/worker.ts'
+import { startZeebeStandIn } from '../../support/zeebe/stand-in.ts'
 
 const kafka = new TestKafka()
 const properties = { 'group.id': uniqueName('cluster'), 'plugin.path': TEST_PLUGINS }
@@ -35,6 +37,10 @@ async function sinkOn(records, configOf, partitions = 1) {
     get,
     put: (more = {}) => worker.put(name, { ...configOf(name), ...letters, ...more }),
     post: async (route, body?, code = 200) => (await worker.api.post(`${path}/${route}`).send(body).expect(code)).body,
+    stoppedAt: (offset) =>
+      eventually(async () =>
+        expect((await get('progress')).stopped_at).toEqual([{ task: 0, topic: name, partition: 0, offset }]),
+      ),
     caughtUp: () => eventually(async () => expect((await get('progress')).lag).toBe(0)),
   }
 }
@@ -211,6 +217,101 @@ test.concurrent('elements of an array that were stored are not replayed', async 
   expect([totals(), (await kafka.readTopic(`${name}-dead`)).length]).toEqual([{ a: 1, b: 1, c: 1 }, 1])
 })
 
+test.concurrent('nor are they when the record has several letters, each of which knows of other elements', async () => {
+  const { totals, put, post, caughtUp } = await gorseSink([
+    [
+      { ...click(null), who: 'a' },
+      { ...click(null), whom: 'b' },
+    ],
+  ])
+  await put()
+  await caughtUp()
+  await post('rewind', { to: 0, confirm: true })
+  await caughtUp()
+  await put({ 'field.user_id': 'who' })
+  expect(await post('dead-letters/replay')).toMatchObject({ delivered: 0, failed: 2 })
+  await put({ 'field.user_id': 'who,whom' })
+  expect(await post('dead-letters/replay')).toMatchObject({ delivered: 1, passed_over: 1 })
+  expect(totals()).toEqual({ a: 1, b: 1 })
+})
+
+test.concurrent('nor when only a later letter knows that they were stored', async () => {
+  const { gorse, totals, get, put, post, stoppedAt, caughtUp } = await gorseSink([
+    [click('a'), { ...click(null), who: 'bad' }],
+  ])
+  const lift = gorse.inject({ status: 400, text: 'no', when: ({ body }) => body.includes('bad') })
+  await put({ 'errors.tolerance': 'none' })
+  await stoppedAt(0)
+  await put({ 'errors.tolerance': 'none', 'field.user_id': 'uid,who' })
+  await eventually(async () =>
+    expect((await get('dead-letters')).letters.map(({ elements }) => elements)).toEqual([[1], undefined]),
+  )
+  await stoppedAt(0)
+  await post('skip')
+  await caughtUp()
+  lift()
+  expect(await post('dead-letters/replay')).toMatchObject({ delivered: 1, passed_over: 1 })
+  expect(totals()).toEqual({ a: 1, bad: 1 })
+})
+
+test.concurrent("letters in Java's format are replayed, as Zeebe messages with the ids of their records", async () => {
+  const zeebe = await startZeebeStandIn()
+  onCleanUp(() => zeebe.close())
+  const scan = (correlationKey) => JSON.stringify({ messageName: 'Scanned', correlationKey })
+  const { name, get, put, post, caughtUp } = await sinkOn([scan('live')], (topics) => ({
+    'connector.class': 'ZeebeSink',
+    topics,
+    ...zeebe.config,
+  }))
+  await put()
+  await caughtUp()
+  const letter = (value, offset, connector = name) => ({
+    value,
+    headers: {
+      trace: 't-1',
+      '__connect.errors.topic': name,
+      '__connect.errors.partition': '0',
+      '__connect.errors.offset': String(offset),
+      '__connect.errors.connector.name': connector,
+      '__connect.errors.task.id': '0',
+      '__connect.errors.stage': 'VALUE_CONVERTER',
+      '__connect.errors.class.name': 'org.apache.kafka.connect.json.JsonConverter',
+      '__connect.errors.exception.class.name': 'org.apache.kafka.connect.errors.DataException',
+      '__connect.errors.exception.message': 'JsonConverter with schemas.enable requires "schema" and "payload" fields',
+      '__connect.errors.exception.stacktrace':
+        'org.apache.kafka.connect.errors.DataException: …\n\tat org.apache.kafka',
+    },
+  })
+  await kafka.produce(`${name}-dead`, [
+    letter(scan('late'), 7),
+    letter(scan('foreign'), 8, 'another'),
+    letter(scan('live'), 0),
+  ])
+  expect((await get('dead-letters')).letters[1]).toMatchObject({
+    origin: { topic: name, partition: 0, offset: 7 },
+    stage: 'VALUE_CONVERTER',
+    reason: expect.stringContaining('schemas.enable'),
+    record: { headers: [{ key: 'trace' }] },
+  })
+  expect(await post('dead-letters/replay')).toMatchObject({ delivered: 2, failed: 0 })
+  // The last letter is for the record that the task published, so Zeebe takes it for a repeat.
+  expect(zeebe.messages.map(({ correlationKey, messageId }) => [correlationKey, messageId])).toEqual([
+    ['live', `${name}:0:0`],
+    ['late', `${name}:0:7`],
+  ])
+})
+
+test.concurrent('a letter that makes the plugin crash fails alone', async () => {
+  let bad = true
+  const { target, put, post, caughtUp } = await httpSink(numbered(3), () => bad)
+  await put()
+  await caughtUp()
+  bad = false
+  await put({ 'http.crash.at': '1' })
+  expect(await post('dead-letters/replay')).toMatchObject({ delivered: 2, failed: 1, next: null })
+  expect(sorted(target.values())).toEqual([0, 2])
+})
+
 test.concurrent('promise 5: elements stored before one stopped the task are not sent again after the fix', async () => {
   const { name, gorse, totals, put, caughtUp } = await gorseSink([['a', 'b', 'bad', 'c'].map(click)])
   const lift = gorse.inject({ status: 400, text: 'no', when: ({ body }) => body.includes('bad') })
@@ -226,13 +327,9 @@ test.concurrent(
   'a skip passes over exactly the record that stopped the task, whose letter can then be replayed',
   async () => {
     let bad = [5, 25]
-    const { name, path, target, get, put, post, caughtUp } = await httpSink(numbered(40), (value) =>
+    const { name, path, target, put, post, stoppedAt, caughtUp } = await httpSink(numbered(40), (value) =>
       bad.includes(value),
     )
-    const stoppedAt = (offset) =>
-      eventually(async () =>
-        expect((await get('progress')).stopped_at).toEqual([{ task: 0, topic: name, partition: 0, offset }]),
-      )
     await put({ 'errors.tolerance': 'none', 'http.batch': '2', 'http.in.flight': '4' })
     await stoppedAt(5)
     expect((await other.api.get(`${path}/status`).set(asEye)).text).not.toContain('secret-content')
@@ -249,6 +346,52 @@ test.concurrent(
     expect(sorted(target.values())).toEqual(range(40))
   },
 )
+
+test.concurrent.each([
+  ['a rewind', (path) => worker.api.post(`${path}/rewind`).send({ to: 0 })],
+  ['a reset of the offsets', (path) => worker.api.delete(`${path}/offsets`)],
+])('after %s, a skipped record is read like any other', async (_, goBack) => {
+  let bad = true
+  const { path, target, get, put, post, stoppedAt, caughtUp } = await httpSink(
+    numbered(3),
+    (value) => bad && value === 1,
+  )
+  await put({ 'errors.tolerance': 'none' })
+  await stoppedAt(1)
+  await post('skip')
+  await caughtUp()
+  bad = false
+  await worker.api.put(`${path}/stop`)
+  await goBack(path).expect(200)
+  expect((await get('dead-letters')).letters).toMatchObject([{ state: 'held' }])
+  await worker.api.put(`${path}/resume`)
+  await caughtUp()
+  expect(sorted(target.values())).toEqual([0, 0, 1, 2, 2])
+})
+
+test.concurrent('a record that is too large for the dead-letter topic can be skipped', async () => {
+  const large = JSON.stringify('x'.repeat(50_000))
+  const { name, path, target, put, post, stoppedAt, caughtUp } = await httpSink(
+    ['0', large, '2'],
+    (value) => typeof value === 'string',
+  )
+  await kafka.createTopic(`${name}-dead`, 1, { 'max.message.bytes': '20000' })
+  await put()
+  await stoppedAt(1)
+  expect((await other.api.get(`${path}/status`).set(asEye)).text).not.toContain('secret-content')
+  await post('skip')
+  await caughtUp()
+  expect(sorted(target.values())).toEqual([0, 2])
+})
+
+test.concurrent("the read-only role does not see why a source's record was refused", async () => {
+  const [name, ends] = [uniqueName(), await startCollector()]
+  ends.outbox.push({ topic: name, value: 'secret-content' })
+  await worker.put(name, ends.sourceConfig({ 'value.converter': 'IntegerConverter' }))
+  expect((await worker.waitForState(name, 'FAILED')).tasks[0]!.trace).toContain('IntegerConverter')
+  const { body } = await other.api.get(`/connectors/${name}/status`).set(asEye)
+  expect(body.tasks[0].trace).toBe('Stopped by a record that was refused')
+})
 
 test.concurrent('a rewind reads again from a time, never skips ahead, and keeps the state', async () => {
   const start = Date.now() - 60_000

@@ -36,13 +36,17 @@ export const sink = api.defineSink({
   settings: {
     ...settings,
     'http.batch': { type: 'int', default: 100, doc: 'Records in one request.' },
+    'http.crash.at': { type: 'int', doc: 'An offset at which prepare has a bug.' },
     'http.in.flight': { type: 'int', default: 1, doc: 'Requests at a time.' },
   },
   open(options, context) {
     const { post, close } = client(options, context)
     return {
       batch: { entries: options['http.batch'], inFlight: options['http.in.flight'] },
-      prepare: (record) => ({ key: typeof record.key === 'string' ? record.key : undefined, record }),
+      prepare(record) {
+        if (record.origin.offset === options['http.crash.at']) throw new TypeError('a bug')
+        return { key: typeof record.key === 'string' ? record.key : undefined, record }
+      },
       write: (entries, signal) => post('/write', { records: entries.map(({ record }) => record) }, signal),
       close,
     }
