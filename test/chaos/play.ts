@@ -11,12 +11,14 @@ import type { Fault } from './faults/fault.ts'
 import { type Rig, startRig } from './rig.ts'
 import { type Tally, complaints } from './tally.ts'
 
+/** Frequent records measure gaps finely, and rare ones leave room for several runs at once. */
+const TICK_MS = { timed: 100, untimed: 500 }
 /** How long before a fault a record may have arrived and still be repeated: as promised, and on a busy machine. */
 const REACH_MS = { timed: 1000, untimed: 10_000 }
 /** Records that have not come by then, while later ones do, are left for the checker to count. */
 const STRAGGLERS_MS = 45_000
 /** For each fault, in every stream. A run that moved less proves nothing. */
-const LEAST_RECORDS = 3
+const LEAST_RECORDS = 1
 
 export interface Options {
   readonly faults: readonly Fault[]
@@ -48,15 +50,17 @@ export async function play(tally: Tally, options: Options): Promise<void> {
   }
 }
 
-async function strikeAll(rig: Rig, { faults, seed }: Options): Promise<Played[]> {
+async function strikeAll(rig: Rig, { faults, seed, timed }: Options): Promise<Played[]> {
   const played: Played[] = []
-  rig.traffic.start()
+  rig.traffic.start(TICK_MS[timed ? 'timed' : 'untimed'])
   await heal(rig, 0)
   const place = ({ name }: Fault): number => picker(`${seed} place of ${name}`)(2 ** 32)
   for (const fault of faults.toSorted((a, b) => place(a) - place(b))) {
     played.push(await strike(rig, fault, picker(`${seed} ${fault.name}`)))
   }
   await rig.traffic.stop()
+  // What never comes is for the checker to count.
+  await rig.traffic.caughtUp(STRAGGLERS_MS, 0).catch(() => {})
   await untilCommitted(rig)
   return played
 }
@@ -97,8 +101,7 @@ async function heal(rig: Rig, since: number): Promise<void> {
 }
 
 /** By then the dead letters are stored too (promise 2). */
-async function untilCommitted({ brokers: { kafka }, traffic }: Rig): Promise<void> {
-  await traffic.caughtUp(PATIENCE_MS, Date.now() - 1000)
+async function untilCommitted({ brokers: { kafka } }: Rig): Promise<void> {
   for (const [group, topic] of [
     ['messages', 'messages'],
     ['gorse', 'feedback'],

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { type Producer, createProducer } from '../../src/kafka/index.ts'
 import { onCleanUp } from '../support/cleanup.ts'
 import { type GorseStandIn, type SeenRequest, startGorseStandIn } from '../support/gorse/stand-in.ts'
@@ -6,12 +7,11 @@ import { type Proxy, startProxy } from '../support/proxy.ts'
 import { eventually } from '../support/wait.ts'
 import { type Message, ZeebeStandIn } from '../support/zeebe/stand-in.ts'
 import { type Brokers, PATIENCE_MS } from './brokers.ts'
-import { type Item, type Stream, deliveryTimes } from './checker.ts'
+import { type Item, type Period, type Stream, deliveryTimes } from './checker.ts'
 
-const TICK_MS = 250
-export const CORRELATION_KEYS = 5
+const CORRELATION_KEYS = 5
 /** How many of each are made at a tick. One broken record goes with every fourth. */
-const PER_TICK = { messages: 15, feedback: 10, users: 6, jobs: 5 }
+const PER_TICK = { messages: 10, feedback: 10, users: 6, jobs: 5 }
 const USERS = 3
 /** The Zeebe source stores each job on both. */
 export const JOB_TOPICS = ['jobs-a', 'jobs-b']
@@ -28,6 +28,14 @@ class Ledger implements Stream {
     const item = { n, key: keys ? `k${n % keys}` : undefined, content: String(2n ** 62n + BigInt(n)), at: Date.now() }
     this.sent.push(item)
     return item
+  }
+
+  /** How many of the items sent in a period have not arrived. */
+  owed({ from, to }: Period): number {
+    const recent = (items: Item[]): Item[] => items.slice(items.findLastIndex(({ at }) => at < from) + 1)
+    const sent = recent(this.sent)
+    const times = deliveryTimes({ sent, arrived: recent(this.arrived), replaces: this.replaces })
+    return sent.filter(({ n, at }) => at <= to && !times.has(n)).length
   }
 }
 
@@ -60,8 +68,8 @@ export class Traffic {
     this.gorse = await startGorseStandIn({ record: false, onWrite: (request) => this.onRows(request) })
   }
 
-  start(): void {
-    this.timer = setInterval(() => this.tick(), TICK_MS)
+  start(tickMs: number): void {
+    this.timer = setInterval(() => this.tick(), tickMs)
     onCleanUp(() => clearInterval(this.timer))
   }
 
@@ -71,18 +79,14 @@ export class Traffic {
     if (this.refusal) throw this.refusal
   }
 
-  /** Waits until all that was sent between `since` and now has arrived. */
-  async caughtUp(timeoutMs: number, since = 0): Promise<void> {
-    const now = Date.now()
-    await eventually(() => {
-      for (const [name, ledger] of Object.entries(this.watched)) {
-        const recent = (items: Item[]): Item[] => items.slice(items.findLastIndex(({ at }) => at < since) + 1)
-        const sent = recent(ledger.sent)
-        const times = deliveryTimes({ sent, arrived: recent(ledger.arrived), replaces: ledger.replaces })
-        const owed = sent.filter(({ n, at }) => at <= now && !times.has(n))
-        if (owed.length > 0) throw new Error(`${owed.length} ${name} have not arrived`)
-      }
-    }, timeoutMs)
+  /** Waits until all that was sent between `since` and now has arrived. Gives up only if none of it comes for a while. */
+  async caughtUp(patienceMs: number, since: number): Promise<void> {
+    const period = { from: since, to: Date.now() }
+    const owed = (): number => Object.values(this.watched).reduce((sum, ledger) => sum + ledger.owed(period), 0)
+    for (let before; (before = owed()) > 0;) {
+      const most = before
+      await eventually(() => assert.ok(owed() < most, `${most} records have not arrived`), patienceMs)
+    }
   }
 
   /** Every stream, with those that end in Kafka read from there. */

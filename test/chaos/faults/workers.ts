@@ -24,8 +24,8 @@ export const workerKilled: Fault = {
     const index = pick(2)
     await sleep(pick(250))
     await rig.workers[index]!.kill()
-    await sleep(1000)
-    await rig.traffic.caughtUp(PATIENCE_MS, Date.now() - 500)
+    await sleep(1500)
+    await rig.traffic.caughtUp(PATIENCE_MS, Date.now() - 1000)
     await rig.startWorker(index)
   },
 }
