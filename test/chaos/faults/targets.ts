@@ -46,10 +46,12 @@ export const gorseStoresThenFails: Fault = {
     }
     const repeated = (): number => feedback.arrived.length - new Set(feedback.arrived.map(({ n }) => n)).size
     const before = { counted: await counted(), repeated: repeated(), at: Date.now() }
+    let hits = 0
     for (const status of [500, 'reset'] as const) {
-      gorse.inject({ status, afterEffect: true, times: 1, when: ({ path }) => path === 'feedback' })
+      gorse.inject({ status, afterEffect: true, times: 1, when: ({ path }) => path === 'feedback' && ++hits > 0 })
     }
-    await sleep(2000)
+    await eventually(() => assert.equal(hits, 2), PATIENCE_MS)
+    await sleep(1000)
     await rig.traffic.caughtUp(PATIENCE_MS, before.at)
     const count = await eventually(async () => {
       const now = (await counted()) - before.counted
