@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { errorKind, errorMessage } from '../api/index.ts'
 import { Logging, openLogOutput } from '../config/logging.ts'
 import { scrubber } from '../config/secrets.ts'
@@ -13,6 +14,8 @@ export async function start(file: string | undefined, signal: AbortSignal, defau
   const log = logging.logger('worker')
   for (const { message, warning } of setup.problems) log[warning ? 'warn' : 'error'](message)
   if (errorsOf(setup.problems).length > 0) return 1
+  // Left alone, V8 lets garbage reach three times the live heap. Set late, as a changed flag voids Node's code cache.
+  setFlagsFromString('--heap-growing-percent=50')
   try {
     await runWorker(setup, logging, signal)
     return 0

@@ -19,7 +19,7 @@ export interface Fetched extends TopicPartition {
 
 // Small enough that a chunk's records die young, and that decoding one never holds up the thread.
 const CHUNK_BYTES = 256 * 1024
-const CHUNK_RECORDS = 2000
+const CHUNK_RECORDS = 500
 /** What a call to a decompressor counts as, in bytes. */
 const DECOMPRESSION_COST = 1024
 const ABORT_MARKER = 0

@@ -141,7 +141,7 @@ export class Fetcher {
   }
 
   async #fetch(address: string, cursors: Cursor[], leaders: number): Promise<void> {
-    const { readCommitted, fetchMinBytes = 1, fetchMaxBytes = 8 * MIB, partitionMaxBytes = MIB } = this.#options
+    const { readCommitted, fetchMinBytes = 1, fetchMaxBytes = 2 * MIB, partitionMaxBytes = MIB } = this.#options
     // A fetch after a failure must not wait, or the stall would be reported for as long as the topic is idle.
     const probing = cursors.some((cursor) => cursor.failures > 0 || cursor.end === undefined)
     const maxWaitMs = probing ? 0 : (this.#options.fetchMaxWaitMs ?? (fetchMinBytes > 1 ? BRIEF_WAIT_MS : IDLE_WAIT_MS))

@@ -1,6 +1,8 @@
 import { ConfigError, type Entry, type Sink } from '../../api/index.ts'
 import { Fifo } from '../fifo.ts'
 
+const RENEW_KEYS_AFTER = 4000
+
 /** An entry on its way to the target. `T` stands for the record that it came from. */
 export class Parcel<T> {
   /** The parcels that were folded into this one, with its own original first. */
@@ -27,11 +29,23 @@ export class Parcel<T> {
 class Group<T> {
   /** Free to go, in order. */
   readonly ready = new Fifo<Parcel<T>>()
-  readonly lastOfKey = new Map<string, Parcel<T>>()
+  lastOfKey = new Map<string, Parcel<T>>()
   oldest?: Parcel<T>
   newest?: Parcel<T>
   /** Earlier groups go first with all that had come by this point, which is fixed so that they cannot starve it. */
   horizon = 0
+  private forgotten = 0
+
+  /**
+   * V8 links a Map's outgrown tables to their successors, so one that has grown old keeps every later parcel alive
+   * until a full collection. A copy now and then cuts that chain.
+   */
+  forget(key: string): void {
+    this.lastOfKey.delete(key)
+    if (++this.forgotten < Math.max(RENEW_KEYS_AFTER, this.lastOfKey.size)) return
+    this.lastOfKey = new Map(this.lastOfKey)
+    this.forgotten = 0
+  }
 }
 
 /** Decides which entries may be written together and when: keys, merges, groups and barriers (promise 4). */
@@ -96,7 +110,7 @@ export class EntryQueue<T> {
     parcel.older = parcel.newer = parcel.successor = undefined
     this.unfinished--
     if (successor) group.ready.push(successor)
-    else if (entry.key !== undefined) group.lastOfKey.delete(entry.key)
+    else if (entry.key !== undefined) group.forget(entry.key)
   }
 
   private groupOf(entry: Entry): Group<T> {

@@ -99,7 +99,7 @@ test('promise 8: a large batch comes in small chunks that follow on from each ot
   const result = await read(fetched([batchAt(0, text(...values))]))
   expect(result.values.join()).toBe(values.join())
   for (const { records, nextOffset } of result.chunks) {
-    expect(records.length).toBeLessThanOrEqual(2000)
+    expect(records.length).toBeLessThanOrEqual(500)
     expect(records.reduce((sum, { value }) => sum + value!.length, 0)).toBeLessThan(2 ** 19)
     expect(nextOffset).toBe(records.at(-1)!.offset + 1)
   }
