@@ -10,8 +10,8 @@ import {
 import type { OutgoingRecord } from '../../kafka/index.ts'
 import { type OpenConverter, type Stages, converterFailure } from '../stages.ts'
 
-/** Takes a source's record through the transforms and converters. Null if it was filtered out. */
-export async function encode(stages: Stages, source: SourceRecord): Promise<OutgoingRecord | null> {
+/** Takes a source's record through the transforms and converters. Null if filtered out; a promise only if need be. */
+export function encode(stages: Stages, source: SourceRecord): Awaitable<OutgoingRecord | null> {
   let record = stages.transform({
     topic: source.topic,
     partition: source.partition,
@@ -29,11 +29,24 @@ export async function encode(stages: Stages, source: SourceRecord): Promise<Outg
   const headers: RawHeader[] = []
   const to = { record, headers }
   for (const { key, value, schema } of record.headers) {
-    headers.push({ key, value: await write(stages.header, value, schema, to) })
+    headers.push({ key, value: write(stages.header, value, schema, to) as Buffer | null })
   }
-  const key = await write(stages.key, record.key, record.keySchema, to)
-  const value = await write(stages.value, record.value, record.valueSchema, to)
-  return { topic: record.topic, partition: record.partition, timestamp: record.timestamp, key, value, headers }
+  const key = write(stages.key, record.key, record.keySchema, to)
+  return key instanceof Promise ? key.then((bytes) => withValue(stages, bytes, to)) : withValue(stages, key, to)
+}
+
+function withValue(stages: Stages, key: Buffer | null, to: Outgoing): Awaitable<OutgoingRecord> {
+  const { topic, partition, timestamp, value, valueSchema } = to.record
+  const finish = (value: Buffer | null): OutgoingRecord => ({
+    topic,
+    partition,
+    timestamp,
+    key,
+    value,
+    headers: to.headers,
+  })
+  const bytes = write(stages.value, value, valueSchema, to)
+  return bytes instanceof Promise ? bytes.then(finish) : finish(bytes)
 }
 
 function write(open: OpenConverter, value: Value, schema: Schema | undefined, to: Outgoing): Awaitable<Buffer | null> {

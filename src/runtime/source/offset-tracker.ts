@@ -2,7 +2,7 @@ import type { SourceMark } from '../../api/index.ts'
 import type { TaskStats } from '../../metrics/task-stats.ts'
 import { Fifo } from '../fifo.ts'
 import type { SourceOffsets } from '../task.ts'
-import { markKey } from './marks.ts'
+import { isSameMark, markKey } from './marks.ts'
 
 const FLUSH_DELAY_MS = 200
 
@@ -25,6 +25,8 @@ export interface Sent {
 export class OffsetTracker {
   private readonly lanes = new Map<string, Lane>()
   private readonly moved = new Set<Lane>()
+  /** Most sources name one partition again and again, which then needs no key. */
+  private latest?: Lane
   private timer?: NodeJS.Timeout
   private flushing: Promise<void> = Promise.resolve()
 
@@ -39,9 +41,8 @@ export class OffsetTracker {
   }
 
   track(partition: SourceMark, offset: SourceMark): Sent | undefined {
-    const key = markKey(partition)
-    let lane = this.lanes.get(key)
-    if (!lane) this.lanes.set(key, (lane = { partition, sent: new Fifo(), blocked: false }))
+    if (!this.latest || !isSameMark(this.latest.partition, partition)) this.latest = this.laneOf(partition)
+    const lane = this.latest
     if (lane.blocked) return undefined
     const sent = { lane, offset: { ...offset } }
     lane.sent.push(sent)
@@ -64,6 +65,13 @@ export class OffsetTracker {
     clearTimeout(this.timer)
     this.flushing = this.flushing.then(() => this.write()).catch(this.onError)
     return this.flushing
+  }
+
+  private laneOf(partition: SourceMark): Lane {
+    const key = markKey(partition)
+    let lane = this.lanes.get(key)
+    if (!lane) this.lanes.set(key, (lane = { partition: { ...partition }, sent: new Fifo(), blocked: false }))
+    return lane
   }
 
   private async write(): Promise<void> {
