@@ -1,8 +1,12 @@
+import { setImmediate } from 'node:timers/promises'
 import { backoffMs, pause } from '../../api/index.ts'
 import type { Lease } from '../../kafka/index.ts'
 import type { RateLimit } from '../rate-limit.ts'
 import type { Stalls } from '../stalls.ts'
 import { Fifo } from '../fifo.ts'
+
+/** Hundreds of writes begun at once would hold up the event loop, and all wait for the last before any is sent. */
+const STARTS_PER_TURN = 64
 
 export interface ThrottleOptions {
   readonly lease: Lease
@@ -24,6 +28,7 @@ export class Throttle {
   private opensAt = 0
   private readonly waiting = new Fifo<{ count: number; resolve(this: void, round: number | undefined): void }>()
   private sleeping = false
+  private started = 0
 
   constructor(
     private readonly most: number,
@@ -66,6 +71,7 @@ export class Throttle {
       rate.take(count)
       this.active++
       resolve(this.round)
+      if (++this.started % STARTS_PER_TURN === 0) void this.sleep(setImmediate())
     }
   }
 

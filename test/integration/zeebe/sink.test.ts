@@ -340,16 +340,16 @@ describe('order and faults', () => {
   })
 
   test.concurrent.each([
-    [{}, 256],
+    [{}, 500],
     [{ 'message.max.in.flight': 7 }, 7],
   ])('under %j, %d messages are in flight', async (config, most) => {
     const zeebe = await gateway()
     const release = zeebe.inject('PublishMessage', { delayMs: Infinity })
-    const sink = await startSink(zeebe, numbered(400, 400), config)
+    const sink = await startSink(zeebe, numbered(600, 600), config)
     await eventually(() => expect(zeebe.peakInFlight).toBe(most))
     release()
     await sink.finished()
-    expect([zeebe.peakInFlight, zeebe.messages.length]).toEqual([most, 400])
+    expect([zeebe.peakInFlight, zeebe.messages.length]).toEqual([most, 600])
   })
 
   test.concurrent('promise 4: under push-back the sink slows down, keeps order and makes no dead letter', async () => {

@@ -43,7 +43,7 @@ export const sinkSettings = {
   },
   'message.max.in.flight': {
     type: 'int',
-    default: 256,
+    default: 500,
     min: 1,
     max: 10_000,
     doc: 'The most messages that a task publishes at a time. Each correlation key has at most one.',
