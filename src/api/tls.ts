@@ -20,7 +20,7 @@ export async function loadTls(files: TlsFiles): Promise<TlsFiles> {
     readPem('key', files.key),
   ])
   try {
-    createSecureContext({ ca, cert, key })
+    if (ca ?? cert) createSecureContext({ ca, cert, key })
   } catch (error) {
     throw new ConfigError(`The TLS certificate and key are not usable: ${errorMessage(error)}`)
   }

@@ -9,9 +9,17 @@ export interface StoredOffset {
   readonly offset: SourceMark | null
 }
 
-interface Entry extends StoredOffset {
-  /** Java matches keys byte for byte, so we go on writing the one that it wrote. */
-  readonly key: string
+class Entry implements StoredOffset {
+  constructor(
+    /** Java matches keys byte for byte, so we go on writing the one that it wrote. */
+    readonly key: string,
+    readonly offset: SourceMark | null,
+  ) {}
+
+  /** Not kept, since there may be millions of entries and only a listing asks for it. */
+  get partition(): SourceMark {
+    return (parseJson(this.key) as [string, SourceMark])[1]
+  }
 }
 
 /** Reads and writes one topic of source offsets, whose keys are `["<connector>",{<partition>}]`. */
@@ -49,8 +57,7 @@ export class OffsetLog {
       throw new Error('it is not a source offset')
     }
     if (!this.connectors.has(connector)) this.connectors.set(connector, new Map())
-    const entry = { key, partition: partition as SourceMark, offset: value as SourceMark | null }
-    this.connectors.get(connector)!.set(markKey(entry.partition), entry)
+    this.connectors.get(connector)!.set(markKey(partition as SourceMark), new Entry(key, value as SourceMark | null))
   }
 }
 
