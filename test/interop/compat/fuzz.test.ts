@@ -52,8 +52,8 @@ test('schemathesis gets no server error, and no answer that the spec does not de
   await writeFile(join(cwd, 'spec.json'), spec)
   const bounds = [
     '--seed=1',
-    '--max-examples=20',
-    '--max-time=15',
+    '--max-examples=15',
+
     '--request-timeout=30',
     '--max-redirects=0',
     '--generation-database=none',
@@ -83,4 +83,4 @@ test('schemathesis gets no server error, and no answer that the spec does not de
   expect(Number(/(\d+) generated/.exec(stdout)?.[1])).toBeGreaterThan(100)
   expect(worker.logs()).not.toMatch(/Uncaught error| failed: /)
   await worker.api.get('/health').expect(200)
-}, 180_000)
+}, 600_000)

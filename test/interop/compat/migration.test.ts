@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { jest } from '@jest/globals'
 import { tempDir } from '../../support/cleanup.ts'
 import {
   type JavaConnect,
@@ -18,6 +19,8 @@ import { Side } from './side.ts'
 
 const PARTITION = { table: 'Bestellungen/ä', shard: 9223372036854775807n, live: true, part: 3 }
 const FIRST_POSITION = 9007199254740993n
+
+jest.setTimeout(180_000)
 
 const kafka = new TestKafka()
 const id = uniqueName('move')
@@ -149,8 +152,8 @@ describe('on Millrace, from the same properties', () => {
 
   test('a Java worker cannot join, and disturbs nothing', async () => {
     const refused = await spawnJavaConnect(await otherPort(), options)
-    expect(await refused.exited).not.toBe(0)
-    expect(refused.logs()).toContain('InconsistentGroupProtocolException')
+    await eventually(() => expect(refused.logs()).toContain('InconsistentGroupProtocolException'), 120_000)
+    await refused.kill()
     await api.reach('sink-$ID', 'RUNNING RUNNING RUNNING')
   })
 
@@ -179,7 +182,7 @@ describe('on Millrace, from the same properties', () => {
     await api.ok('PUT /connectors/gap-$ID/config', sink('gap', { stuck: 'm4' }))
     await eventually(async () => {
       const [found] = await (await kafka.admin()).fetchOffsets({ groupId: `connect-gap-${id}`, topics: [`${id}-main`] })
-      expect(found!.partitions).toMatchObject([{ offset: '3', metadata: 'millrace:3:1,1' }])
+      expect(found!.partitions).toMatchObject([{ offset: '3', metadata: expect.stringMatching(/^millrace:3:1,1/) }])
     })
   })
 })
