@@ -13,6 +13,7 @@ const PACKAGES = {
   etcd: 'etcd=3.4.16',
   helm: 'kubernetes-helm=4.2.0',
   'kube-apiserver': 'kubernetes-server=1.34.3',
+  'kube-controller-manager': 'kubernetes-server=1.34.3',
   kubectl: 'kubernetes-client=1.34.3',
   node: 'nodejs=24.16.0',
   prometheus: 'prometheus=2.34.0',
