@@ -7,6 +7,8 @@ export const MAX_JSON_DEPTH = 1000
 export const MAX_NUMBER_LENGTH = 1000
 /** In one document. A value of three bytes can take a hundred in memory, so its size alone is no guard. */
 export const MAX_VALUES = 1_000_000
+/** What an object or array counts as. */
+const CONTAINER_VALUES = 3
 
 /** Matches the end of every number that a double might not write back as it was, and little else. */
 // The repeat is spelt out, since V8 matches that six times as fast as {15}.
@@ -62,7 +64,7 @@ function markNumbers(text: string): string {
     } else if (code === 0x2c) {
       values++
     } else if (code === 0x5b || code === 0x7b) {
-      values++
+      values += CONTAINER_VALUES
       if (++depth > MAX_JSON_DEPTH) throw new RecordError(`JSON is nested deeper than ${MAX_JSON_DEPTH} levels`)
     } else if (code === 0x5d || code === 0x7d) {
       depth--

@@ -126,6 +126,7 @@ export function likelyText(candidates: Iterable<string>, typed: string): string 
   let best: string | undefined
   let least = Math.min(4, Math.floor(typed.length / 4) + 1)
   for (const candidate of candidates) {
+    if (Math.abs(candidate.length - typed.length) >= least) continue
     const gap = distance(candidate.toLowerCase(), typed.toLowerCase())
     if (gap < least) [best, least] = [candidate, gap]
   }

@@ -5,14 +5,16 @@ import { isTopicName } from '../../kafka/index.ts'
 export const MAX_TASKS = 1000
 export const MAX_TRANSFORMS = 100
 export const MAX_NAME_LENGTH = 1000
+const MAX_TOPICS = 10_000
 
 function topicName(name: string): string {
   if (isTopicName(name)) return name
   throw new Error(`"${name}" is not a topic name, which has up to 249 letters, digits, dots, underscores and hyphens`)
 }
 
-function distinct(text: string): string[] {
+function distinct(text: string, most: number): string[] {
   const entries = splitList(text)
+  if (entries.length > most) throw new Error(`more than ${most} are listed`)
   const unseen = new Set(entries)
   const repeated = entries.find((entry) => !unseen.delete(entry))
   if (repeated !== undefined) throw new Error(`${repeated} is listed twice`)
@@ -20,8 +22,7 @@ function distinct(text: string): string[] {
 }
 
 function aliases(text: string): string[] {
-  if (splitList(text).length > MAX_TRANSFORMS) throw new Error(`more than ${MAX_TRANSFORMS} are listed`)
-  return distinct(text)
+  return distinct(text, MAX_TRANSFORMS)
 }
 
 export const commonSettings = {
@@ -73,7 +74,7 @@ export const commonSettings = {
 } as const satisfies SettingsDeclaration
 
 export const sinkSettings = {
-  topics: { type: 'list', parse: (text) => distinct(text).map(topicName), doc: 'Topics to read.' },
+  topics: { type: 'list', parse: (text) => distinct(text, MAX_TOPICS).map(topicName), doc: 'Topics to read.' },
   'topics.regex': {
     type: 'string',
     parse: (text) => compileJavaRegex(text),

@@ -16,6 +16,8 @@ import { planSteps } from './steps.ts'
 import { strayKeys } from './stray-keys.ts'
 import { planTopicCreation } from './topic-creation.ts'
 
+const MOST_SHOWN = 100
+
 export interface Checked {
   /** There unless one of the problems is an error. */
   readonly plan?: Plan
@@ -45,7 +47,7 @@ export class Planner {
     checkCommon(checker)
     const plan = await this.plan(checker, resolved)
     const distinct = new Map(checker.problems.map((problem) => [problem.message, problem]))
-    const problems = [...distinct.values()].map((problem) =>
+    const problems = firstOf([...distinct.values()]).map((problem) =>
       asWritten(problem, written, resolved.config, resolved.scrub),
     )
     return { plan: errorsOf(problems).length === 0 ? plan : undefined, problems }
@@ -133,6 +135,12 @@ export function invalidConfig(problems: readonly Problem[]): ConfigError {
   return new ConfigError(
     `Connector configuration is invalid and contains the following ${errors.length} error(s):\n${errors.join('\n')}`,
   )
+}
+
+/** A config can have thousands of problems, and each one that is shown is searched for every secret. */
+function firstOf(problems: readonly Problem[]): Problem[] {
+  const seen = { errors: 0, warnings: 0 }
+  return problems.filter(({ warning }) => ++seen[warning ? 'warnings' : 'errors'] <= MOST_SHOWN)
 }
 
 /** A problem shows a provider's placeholder, never what it stood for. */

@@ -5,6 +5,8 @@ import { isEventFormatKey } from '../../plugins/built-ins.ts'
 import { type Section, settingOf } from './outline.ts'
 
 const OVERRIDE = /^(?:producer|consumer|admin)\.override\./
+/** Finding what a key may have meant is costly. */
+const MOST_KEYS = 100
 
 /** One warning for each key that nothing reads. */
 export function strayKeys(config: Config, all: readonly Section[]): Problem[] {
@@ -13,6 +15,7 @@ export function strayKeys(config: Config, all: readonly Section[]): Problem[] {
       .filter((key) => !OVERRIDE.test(key) && !isEventFormatKey(key) && !settingOf(all, key))
       // Zeebe's sample configs switch keys off with this prefix.
       .filter((key) => !key.startsWith('__'))
+      .slice(0, MOST_KEYS)
       .map((key) => {
         const reason = whyIgnored(config, all, key)
         return reason

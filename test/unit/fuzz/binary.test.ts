@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib'
 import { crc32c } from '@node-rs/crc32'
 import fc from 'fast-check'
+import { type Value, errorMessage } from '../../../src/api/index.ts'
 import { FrameReader, frame } from '../../../src/connectors/zeebe/gateway/frames.ts'
 import { parseAvro } from '../../../src/formats/avro/avro-type.ts'
 import { datumReader } from '../../../src/formats/avro/datum-reader.ts'
@@ -34,21 +35,18 @@ function resealed(batch: Buffer) {
 }
 
 const damaged = mutatedBytes(batches)
-fuzz(
-  'a damaged record batch gives records in order, or an error that says where it is',
-  fc.oneof(damaged, { arbitrary: damaged.map(resealed), weight: 5 }),
-  async (bytes) => {
+test('a damaged record batch gives records in order, or an error that says where it is', () =>
+  fuzz(fc.oneof(damaged, { arbitrary: damaged.map(resealed), weight: 5 }), async (bytes) => {
     const fetched = { topic: 't', partition: 0, from: 0, batches: bytes, aborted: [{ producerId: 2, firstOffset: 0 }] }
     expect(offsetAfter(fetched)).toBeGreaterThanOrEqual(0)
     const offsets: number[] = []
-    try {
+    const read = async () => {
       for await (const chunk of readChunks(fetched)) offsets.push(...chunk.records.map(({ offset }) => offset))
-    } catch (error) {
-      expect((error as Error).message).toMatch(/^Cannot read the record batch at topic "t" partition 0 offset /)
     }
+    const outcome = await read().then(() => 'read', errorMessage)
+    expect(outcome).toMatch(/^read$|^Cannot read the record batch at topic "t" partition 0 offset /)
     expect(offsets).toEqual(offsets.toSorted((a, b) => a - b))
-  },
-)
+  }))
 
 /** Has every member of these answers, at every level. */
 function answer(depth = 3): object {
@@ -61,9 +59,11 @@ const answers = [messages.Fetch, messages.Metadata, messages.Produce, messages.O
   ({ response }) => encode(response as Type<object>, answer()).buffer,
 )
 const responses = Object.values(messages).map(({ response }) => response as Type<unknown>)
-fuzz("a broker's damaged answer is read or refused, as any kind of answer", mutatedBytes(answers), (bytes) => {
-  for (const response of responses) unlessRefused(['RangeError'], () => decode(response, bytes))
-})
+test("a broker's damaged answer is read or refused, as any kind of answer", () =>
+  fuzz(mutatedBytes(answers), (bytes) => {
+    for (const response of responses)
+      expect(() => unlessRefused(['RangeError'], () => decode(response, bytes))).not.toThrow()
+  }))
 
 function readFrames(body: Buffer, chunkSize: number) {
   const reader = Object.assign(new FrameReader(), { encoding: 'gzip' })
@@ -77,13 +77,13 @@ function readFrames(body: Buffer, chunkSize: number) {
 }
 
 const frames = [frame(Buffer.from('plain')), frame(gzipSync('packed')).fill(1, 0, 1), frame(Buffer.alloc(0))]
-fuzz(
-  'damaged gRPC frames give the same result however they are cut into chunks',
-  fc.tuple(mutatedBytes([Buffer.concat(frames), ...frames]), fc.integer({ min: 1, max: 20 })),
-  ([body, chunkSize]) => expect(readFrames(body, chunkSize)).toEqual(readFrames(body, body.length)),
-)
+test('damaged gRPC frames give the same result however they are cut into chunks', () =>
+  fuzz(
+    fc.tuple(mutatedBytes([Buffer.concat(frames), ...frames]), fc.integer({ min: 1, max: 20 })),
+    ([body, chunkSize]) => expect(readFrames(body, chunkSize)).toEqual(readFrames(body, body.length)),
+  ))
 
-const fields = [
+const fields: Value = [
   { name: 'tags', type: { type: 'map', values: ['null', 'string', 'long'] } },
   { name: 'kind', type: { type: 'enum', name: 'Kind', symbols: ['A', 'B'] } },
   { name: 'price', type: { type: 'bytes', logicalType: 'decimal', scale: 2 } },
@@ -92,6 +92,7 @@ const fields = [
 const readNode = datumReader(parseAvro({ type: 'record', name: 'Node', fields }), false)
 const node = Buffer.of(2, 2, 97, 4, 9, 0, 2, 2, 5, 2, 0, 0, 2, 7, 0, 0)
 test('the Avro seed is valid', () => expect(readNode(node, 0)).toMatchObject({ children: [{ kind: 'A' }] }))
-fuzz('a damaged Avro datum is read or refused', mutatedBytes([node]), (bytes) => {
-  unlessRefused(['RecordError'], () => readNode(bytes, 0))
-})
+test('a damaged Avro datum is read or refused', () =>
+  fuzz(mutatedBytes([node]), (bytes) => {
+    expect(() => unlessRefused(['RecordError'], () => readNode(bytes, 0))).not.toThrow()
+  }))

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 
-/** Set MILLRACE_FUZZ_SECONDS to run each target for that long on a new seed. */
+/** Set MILLRACE_FUZZ_SECONDS to run each target for that long on a new seed; from 60 on, raise jest's timeout too. */
 const seconds = Number(process.env.MILLRACE_FUZZ_SECONDS ?? 0)
 const parameters = seconds
   ? { numRuns: Number.MAX_SAFE_INTEGER, interruptAfterTimeLimit: seconds * 1000 }
@@ -43,9 +43,11 @@ export function mutatedText(seeds: readonly string[]): fc.Arbitrary<string> {
   return mutants(lists, pieces).map((units) => units.join(''))
 }
 
-export function fuzz<T>(title: string, inputs: fc.Arbitrary<T>, check: (input: T) => unknown): void {
-  const property = fc.asyncProperty(inputs, async (input) => void (await check(input)))
-  test(title, () => fc.assert(property, parameters), 60_000 + seconds * 1000)
+export async function fuzz<T>(inputs: fc.Arbitrary<T>, check: (input: T) => unknown): Promise<void> {
+  const property = fc.asyncProperty(inputs, async (input) => {
+    await check(input)
+  })
+  await fc.assert(property, parameters)
 }
 
 /** Gives undefined if the work is refused with an error of one of these names. Any other, such as a TypeError, is a bug. */
