@@ -1,4 +1,5 @@
 // Runs Millrace and Java Connect in turn on the same broker, records and targets. See docs/performance.md.
+import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { cpus, tmpdir, totalmem } from 'node:os'
 import { join } from 'node:path'
@@ -35,25 +36,28 @@ async function runWorkload(workload: Workload, table: Table, options: Options, k
 }
 
 async function runAll(options: Options, kafka: string): Promise<void> {
-  console.log(await describeMachine())
   for (const { table, workloads } of SECTIONS) {
-    const chosen = workloads.filter(({ id }) => options.only.has(id))
-    for (const workload of chosen) await runWorkload(workload, table, options, kafka)
-    if (chosen.length > 0) console.log(table.toString())
+    for (const workload of workloads)
+      if (options.only.has(workload.id)) await runWorkload(workload, table, options, kafka)
   }
+}
+
+/** Ctrl-C still prints what has been measured. */
+async function report(options: Options, kafka: string): Promise<void> {
+  const machine = await describeMachine()
+  await Promise.race([runAll(options, kafka), once(process, 'SIGINT').then(() => (process.exitCode = 130))])
+  console.log([machine, ...SECTIONS.map(({ table }) => table.toString())].filter(Boolean).join('\n'))
 }
 
 async function main(): Promise<void> {
   const options = readOptions()
   if (!options) return console.log(USAGE)
   if (process.platform !== 'linux') throw new Error('The benchmark reads CPU time and memory from /proc, on Linux')
-  if (options.kafka) return runAll(options, options.kafka)
+  if (options.kafka) return report(options, options.kafka)
   const dataDir = mkdtempSync(join(tmpdir(), 'millrace-bench-'))
-  const properties = { 'log.segment.delete.delay.ms': '0' }
-  const broker = await startBroker({ dataDir, properties, log: console.error })
-  const stop = (): Promise<void> => broker.kill().then(() => rmSync(dataDir, { recursive: true }))
-  process.once('SIGINT', () => void stop().then(() => process.exit(130)))
-  await runAll(options, broker.address).finally(stop)
+  const broker = await startBroker({ dataDir, properties: { 'log.segment.delete.delay.ms': '0' }, log: console.error })
+  await report(options, broker.address).finally(broker.kill)
+  rmSync(dataDir, { recursive: true })
 }
 
 await main().catch((error: unknown) => {

@@ -45,6 +45,7 @@ export const connectorScale: Workload = {
           'one status': `/connectors/${names[0]}/status`,
           'the full list': LIST,
           '`/metrics`': '/metrics',
+          "the console's figures": '/progress',
         }
         for (const [what, path] of Object.entries(paths)) {
           const results = await bench.repeat(0, async () => ({ ms: await timeMs(() => worker.call(path)) }))

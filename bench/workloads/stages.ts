@@ -8,7 +8,7 @@ import { type Format, clickFormats, withSchema } from './formats.ts'
 
 /** All rows of a workload share a worker, so only the first has much to compile. */
 const FIRST_WARM_UP_MS = 6000
-const WARM_UP_MS = 1500
+const WARM_UP_MS = 1000
 
 interface Row {
   readonly title: string

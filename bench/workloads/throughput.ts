@@ -38,7 +38,7 @@ function gorse(id: string, title: string, count: number, delayMs: number, measur
 }
 
 export const gorseInstant = gorse('gorse', 'Gorse sink, instant target', 600_000, 0, TWICE)
-export const gorseDelayed = gorse('gorse-10ms', 'Gorse sink, 10 ms', 120_000, DELAY_MS, {
+export const gorseDelayed = gorse('gorse-10ms', 'Gorse sink, 10 ms', 100_000, DELAY_MS, {
   rate: times(RATE, 4),
   cpu: CPU,
   ...COSTS,
@@ -48,7 +48,7 @@ export const zeebeMessages: Workload = {
   id: 'zeebe-sink',
   plugins: 'upstream',
   async run(bench) {
-    const records = bench.scaled(60_000)
+    const records = bench.scaled(40_000)
     const target = await Target.start()
     const config = zeebeSink(target, await bench.topics.fill({ records, value: paymentJson }))
     const overtakes: Measure = { title: 'sent out of turn', goal: { under: 1 } }
