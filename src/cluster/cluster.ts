@@ -130,6 +130,7 @@ export class Cluster {
   private listen(): void {
     const { configs, membership, reconciler, statuses, keeper } = this
     configs.on('event', (event) => this.onEvent(event))
+    configs.on('progress', () => this.settleSoon())
     // At once, since the next join reports what this one granted.
     membership.on('view', () => {
       const held = [...reconciler.granted]
@@ -154,7 +155,6 @@ export class Cluster {
     if (event.type === 'restart') this.reconciler.restart(event.name, event.restart)
     if (event.type === 'logger' && LOG_LEVELS.includes(event.level))
       this.options.logging.setLevel(event.name, event.level)
-    this.settleSoon()
   }
 
   private settleSoon(): void {

@@ -9,7 +9,7 @@ import { jsonHandler } from './json-record.ts'
 export const WRITE_HEADER = 'millrace.write'
 
 /** Follows the config topic. Listeners hear only of what is written after the replay at start-up. */
-export class ConfigLog extends EventEmitter<{ event: [ConfigEvent]; write: [id: string] }> {
+export class ConfigLog extends EventEmitter<{ event: [ConfigEvent]; write: [id: string]; progress: [] }> {
   readonly state = new ConfigState()
   readonly log: FollowedLog
   private replayed = false
@@ -23,7 +23,10 @@ export class ConfigLog extends EventEmitter<{ event: [ConfigEvent]; write: [id: 
       const id = headers.find((header) => header.key === WRITE_HEADER)?.value
       if (id) this.emit('write', id.toString())
     })
-    this.log = new FollowedLog(client, topic, handler)
+    this.log = new FollowedLog(client, topic, handler, (next) => {
+      this.state.offset = next - 1
+      if (this.replayed) this.emit('progress')
+    })
   }
 
   async replay(signal: AbortSignal): Promise<void> {

@@ -25,7 +25,7 @@ export class ConfigState {
   /** Kept apart, since a target state may come before its connector. */
   private readonly targets = new Map<string, TargetState>()
   private readonly repairs = new Map<string, Repairs>()
-  /** The offset of the last record that was applied. */
+  /** How far the topic has been read. Workers compare it, so it also passes over what is ignored or compacted away. */
   offset = -1
   /** The offset of the last record that changed which tasks exist or what they need. */
   layoutOffset = -1

@@ -13,12 +13,19 @@ export class FollowedLog {
     private readonly client: ClientOptions,
     private readonly topic: string,
     private readonly onRecord: LogOptions['onRecord'],
+    private readonly onProgress?: LogOptions['onProgress'],
   ) {}
 
   /** Following begins with the first wait, by when the topic exists. */
   private get reader(): LogReader {
-    const { client, topic, onRecord } = this
-    return (this.opened ??= createLogReader({ ...client, topic, onRecord, onStall: (reason) => (this.stall = reason) }))
+    const { client, topic, onRecord, onProgress } = this
+    return (this.opened ??= createLogReader({
+      ...client,
+      topic,
+      onRecord,
+      onProgress,
+      onStall: (reason) => (this.stall = reason),
+    }))
   }
 
   /** Rejects with a RetriableError if Kafka is away. */

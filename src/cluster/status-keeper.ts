@@ -26,7 +26,8 @@ export class StatusKeeper {
   /** Says it again if a late record from an earlier owner or the leader came last, since compaction keeps only that. */
   defend(task: Supervisor): void {
     const latest = this.statuses.tasks.get(taskKey(task.id))?.[0]
-    if (latest?.worker_id !== this.workerId && this.membership.lease.held) this.report(task)
+    const { view, lease } = this.membership
+    if (latest?.member !== view?.memberId && lease.held) this.report(task)
   }
 
   reportEnd(task: Supervisor): void {
@@ -72,6 +73,7 @@ export class StatusKeeper {
       worker_id: this.workerId,
       generation: this.membership.view?.generation ?? -1,
       version,
+      member: this.membership.view?.memberId,
       revision,
     }
   }

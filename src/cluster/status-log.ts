@@ -7,13 +7,15 @@ import { Changes } from '../runtime/waiting.ts'
 import { FollowedLog } from './followed-log.ts'
 import { type JsonRecord, jsonHandler, toBytes } from './json-record.ts'
 
-/** A status record as Kafka Connect writes it. The last two members are ours, from the task's report. */
+/** A status record as Kafka Connect writes it. The last three members are ours. */
 export interface Status {
   readonly state: string
   readonly trace: string | null
   readonly worker_id: string
   readonly generation: number
   readonly version?: string | null
+  /** The writer's id in the group. A `worker_id` outlives a restart, and two hosts may have the same one. */
+  readonly member?: string
   readonly revision?: number
   readonly record?: RecordMark
 }
@@ -28,7 +30,7 @@ const OWNERS_KEPT = 3
 export class StatusLog extends EventEmitter<{ task: [key: string]; note: [key: string, value: Value] }> {
   readonly log: FollowedLog
   readonly connectors = new Map<string, Status>()
-  /** Each task's statuses by different workers, the latest first. */
+  /** Each task's statuses by different members, the latest first. */
   readonly tasks = new Map<string, Status[]>()
   /** The topics that each connector has used. */
   readonly topics = new Map<string, Set<string>>()
@@ -106,7 +108,7 @@ export class StatusLog extends EventEmitter<{ task: [key: string]; note: [key: s
   }
 
   private noteTask(key: string, status: Status | null): void {
-    const others = (this.tasks.get(key) ?? []).filter(({ worker_id }) => worker_id !== status?.worker_id)
+    const others = (this.tasks.get(key) ?? []).filter(({ member }) => member !== status?.member)
     if (status) this.tasks.set(key, [status, ...others].slice(0, OWNERS_KEPT))
     else this.tasks.delete(key)
     this.emit('task', key)

@@ -74,7 +74,7 @@ function taskState(
     return { state: 'UNASSIGNED', trace: reasons.join('\n') || undefined }
   }
   const own = member === view.memberId ? local?.get(key)?.report : undefined
-  const status = own ?? records.get(key)?.find(({ worker_id }) => worker_id === worker)
+  const status = own ?? records.get(key)?.find((record) => record.member === member)
   if (status?.revision === undefined) return { state: 'UNASSIGNED', worker_id: worker }
   if (status.revision < stored.revision) return { state: 'RESTARTING', worker_id: worker }
   const doubt = cutOff ? 'This worker is cut off from its group, so this may be out of date' : undefined

@@ -99,6 +99,7 @@ export class KafkaLogReader implements LogReader {
     const fetcher = new Fetcher(this.#cluster, this.#topics, starts, { offsetReset: 'earliest', readCommitted: true })
     this.#fetcher = fetcher
     this.#cluster.stalls.clear(this)
+    for (const { offset } of starts) this.#options.onProgress?.(offset)
     this.#progress.wake()
     try {
       for (let chunk; (chunk = await fetcher.next());) {
@@ -107,6 +108,7 @@ export class KafkaLogReader implements LogReader {
           this.#positions[chunk.partition] = record.offset + 1
         }
         this.#positions[chunk.partition] = chunk.nextOffset
+        this.#options.onProgress?.(chunk.nextOffset)
         this.#progress.wake()
       }
     } finally {

@@ -198,6 +198,8 @@ export interface LogOptions extends ClientOptions {
   topic: string
   /** Gets every committed record from the beginning, in each partition's order. */
   onRecord(this: void, record: KafkaRecord): void
+  /** For a topic of one partition: the next offset to read, which also passes over gaps and transaction markers. */
+  onProgress?(this: void, nextOffset: number): void
 }
 
 /** Follows a compacted topic from its creation on, retrying for as long as Kafka is away. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import kafkajs from 'kafkajs'
 import { TEST_PLUGINS, startCollector } from '../../support/collector.ts'
 import { TestKafka, uniqueName } from '../../support/kafka.ts'
 import { numbered, range, sorted } from '../../support/numbered.ts'
@@ -123,3 +124,50 @@ test.concurrent('with a scheduled delay, tasks wait for their worker and then mo
   await eventually(async () => expect(JSON.stringify(await a.status('kept'))).toContain(`kept for ${idOf(b)}`))
   await runningOn(a, 'kept', [a, a])
 })
+
+test.concurrent("a late status from an earlier owner with the same worker_id does not hide the owner's", async () => {
+  const topic = uniqueName('status')
+  const join = cluster({ 'status.storage.topic': topic, 'status.storage.partitions': '1' })
+  const workers = [await join(), await join()]
+  await workers[0]!.put('late', (await startCollector()).sourceConfig())
+  const latest = async () => {
+    const records = await kafka.readTopic(topic)
+    return JSON.parse(String(records.findLast(({ key }) => String(key) === 'status-task-late-0')!.value))
+  }
+  await eventually(async () => expect((await latest()).state).toBe('RUNNING'))
+  const stale = { ...(await latest()), state: 'UNASSIGNED', member: 'departed' }
+  await kafka.produce(topic, [{ key: 'status-task-late-0', value: JSON.stringify(stale) }])
+  for (const viewer of workers) expect((await viewer.status('late')).tasks[0].state).toBe('RUNNING')
+  await eventually(async () => expect((await latest()).state).toBe('RUNNING'))
+})
+
+test.concurrent(
+  'a worker becomes ready when the last records that the others read have been cleaned away',
+  async () => {
+    const topic = uniqueName('configs')
+    const join = cluster({ 'config.storage.topic': topic })
+    const config = (await startCollector()).sourceConfig()
+    const a = await join()
+    await a.put('gone', config)
+    await a.api.delete('/connectors/gone').expect(204)
+    // Compaction takes a day to drop tombstones, and records can be deleted at once only under another policy.
+    const admin = await kafka.admin()
+    const setPolicy = async (value) => {
+      const resource = { type: kafkajs.ConfigResourceTypes.TOPIC, name: topic }
+      const configEntries = [{ name: 'cleanup.policy', value }]
+      await admin.alterConfigs({ validateOnly: false, resources: [{ ...resource, configEntries }] })
+      await eventually(async () => {
+        const resources = [{ ...resource, configNames: ['cleanup.policy'] }]
+        const described = await admin.describeConfigs({ includeSynonyms: false, resources })
+        expect(described.resources[0]!.configEntries[0]!.configValue).toBe(value)
+      })
+    }
+    await setPolicy('delete')
+    await eventually(() => admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '-1' }] }))
+    await setPolicy('compact')
+    const b = await join()
+    await eventually(() => b.api.get('/health/ready').expect(200))
+    await b.put('next', { ...config, 'tasks.max': '2' })
+    await runningOn(b, 'next', [a, b])
+  },
+)
