@@ -45,7 +45,7 @@ export class Supervisor {
   private turn = new AbortController()
   private stopped = false
   private failures = 0
-  private fingerprint?: Promise<string | undefined>
+  private fingerprint!: Promise<string | undefined>
 
   constructor(
     readonly id: TaskId,
@@ -124,6 +124,8 @@ export class Supervisor {
     const started = Date.now()
     const { starts } = this.stats
     try {
+      // Taken first, so that a value which changes while the task starts is seen to have changed.
+      await unlessAborted(this.fingerprint, signal)
       const checked = await unlessAborted(this.host.planner.require(config), signal)
       if (!checked) return
       const { plan, problems } = checked

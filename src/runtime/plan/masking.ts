@@ -3,11 +3,11 @@ import { isSecretClientKey } from '../../config/clients/index.ts'
 import { HIDDEN, isSecret } from '../../config/secrets.ts'
 import type { Config } from '../../config/settings.ts'
 import type { Registry } from '../../plugins/registry.ts'
-import { sections, settingOf } from './outline.ts'
+import { type Mention, mentions, sections, settingOf } from './outline.ts'
 
 const PLACEHOLDER = /\$\{[^{}:]+:[^{}]+\}/g
 /** Besides the settings that plugins mark, these decide where credentials go. */
-const ADDRESS_KEY = /\.override\.(?:bootstrap\.servers|.*\.url)$/
+const ADDRESS_KEY = /\.override\.(?:bootstrap\.servers|security\.protocol|.*\.url)$/
 
 export function secretKeys(config: Config, registry: Registry): string[] {
   const all = sections(config, registry)
@@ -18,7 +18,7 @@ export function secretKeys(config: Config, registry: Registry): string[] {
 function isLiteral(key: string, value: string): boolean {
   const rest = value.replace(PLACEHOLDER, '').trim()
   if (rest === value.trim() || !key.endsWith('jaas.config')) return rest !== ''
-  return /(?:password|secret)\s*=\s*["']?[^\s"';]/i.test(rest)
+  return /(?:password|secret)\s*=\s*(?:"[^"]|'[^']|[^\s"';])/i.test(rest)
 }
 
 export function masked(config: Config, registry: Registry): Config {
@@ -37,16 +37,27 @@ export function unmasked(
   const kept = hidden.filter((key) => stored && Object.hasOwn(stored, key))
   const whole = { ...config, ...Object.fromEntries(kept.map((key) => [key, stored![key]!])) }
   const moved = stored && changedAddress(whole, stored, registry)
+  const swapped = stored ? changedPlugins(whole, stored, registry) : []
+  const changedReader = (key: string): string | undefined => swapped.find(({ prefix }) => key.startsWith(prefix))?.key
   const problems = hidden.flatMap((key) => {
-    const reason = kept.includes(key) ? moved && `${moved} has changed` : 'no value is stored for it'
+    const changed = stored && (changedReader(key) ?? moved)
+    const reason = kept.includes(key) ? changed && `${changed} has changed` : 'no value is stored for it'
     return reason ? [{ key, message: `${key} is ${HIDDEN}, but ${reason}. Send the real value` }] : []
   })
   return { config: problems.length > 0 ? config : whole, problems }
 }
 
+/** Without its plugin, nothing says that a value is a secret, or which other value is its address. */
+function changedPlugins(next: Config, stored: Config, registry: Registry): Mention[] {
+  const [after, before] = [mentions(next), mentions(stored)]
+  const pluginAt = (all: readonly Mention[], key: string): unknown => {
+    const mention = all.find((each) => each.key === key)
+    return mention && (registry.find(mention.slot, mention.name) ?? mention.name)
+  }
+  return [...before, ...after].filter(({ key }) => pluginAt(after, key) !== pluginAt(before, key))
+}
+
 function changedAddress(next: Config, stored: Config, registry: Registry): string | undefined {
-  const plugin = (config: Config): unknown => registry.find('connector', config['connector.class'] ?? '')
-  if (plugin(next) !== plugin(stored)) return 'connector.class'
   const all = [...sections(next, registry), ...sections(stored, registry)]
   const text = (config: Config, key: string): unknown => Object.hasOwn(config, key) && config[key]!.trim()
   return Object.keys({ ...next, ...stored }).find(

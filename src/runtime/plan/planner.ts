@@ -34,10 +34,15 @@ interface Resolved {
 
 /** Turns a connector's config into a plan. REST validation and task start both come through here. */
 export class Planner {
+  /** The worker's config when its providers last answered. It stands in while one fails, as during a swap. */
+  private lastResolved: Config
+
   constructor(
     readonly worker: WorkerConfig,
     readonly registry: Registry,
-  ) {}
+  ) {
+    this.lastResolved = worker.resolved
+  }
 
   async check(written: Config): Promise<Checked> {
     const resolved = await this.resolve(written)
@@ -86,7 +91,8 @@ export class Planner {
   async resolve(written: Config): Promise<Resolved> {
     const { providers } = this.worker
     const [own, fresh] = await Promise.all([providers.resolve(written), providers.resolve(this.worker.written)])
-    const worker = fresh.problems.length === 0 ? fresh.config : this.worker.resolved
+    if (fresh.problems.length === 0) this.lastResolved = fresh.config
+    const worker = this.lastResolved
     const literals = secretKeys(own.config, this.registry).map((key) => own.config[key]!)
     const clients = await planClients(worker, own.config)
     const ofClients = eachClient(clients).flatMap(({ secrets }) => secrets)

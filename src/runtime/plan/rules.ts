@@ -1,5 +1,6 @@
 import type { Checker } from './checker.ts'
 import { MAX_NAME_LENGTH, type SinkSettings, type SourceSettings } from './connector-settings.ts'
+import { mentions } from './outline.ts'
 
 // Rules that span the settings which all connectors share.
 
@@ -12,9 +13,9 @@ export function checkCommon(checker: Checker): void {
   }
 }
 
-/** Workers place tasks before they resolve providers. */
+/** Workers place tasks, and tell which settings are secret, without resolving providers. */
 export function checkLiterals(checker: Checker, written: Checker['config']): void {
-  for (const key of ['name', 'connector.class', 'tasks.max']) {
+  for (const key of ['name', 'tasks.max', 'transforms', 'predicates', ...mentions(written).map(({ key }) => key)]) {
     if (written[key] !== checker.config[key]) checker.refuse(key, `${key} cannot come from a config provider`)
   }
 }

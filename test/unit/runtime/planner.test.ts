@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { loadWorkerConfig } from '../../../src/config/worker-config.ts'
 import { loadPlugins } from '../../../src/plugins/load.ts'
@@ -112,6 +112,31 @@ test('promise 7: a problem shows the placeholder, not what it stood for', async 
   )
 })
 
+test.each([
+  ['value.converter', 'JsonConverter', {}],
+  ['transforms.x.type', 'Filter', { transforms: 'x' }],
+  ['transforms', 'x', { 'transforms.x.type': 'Filter' }],
+])('%s cannot come from a provider, since tasks are placed by it', async (key, value, more) => {
+  const file = join(tempDir(), 'values.properties')
+  writeFileSync(file, `value=${value}`)
+  const { plan, problems } = await check({ ...sink, ...more, [key]: `\${file:${file}:value}` })
+  expect([plan, problems]).toEqual([undefined, [{ key, message: `${key} cannot come from a config provider` }]])
+})
+
+test("while a worker's provider file is away, tasks keep its latest values, not those from the start", async () => {
+  const file = join(tempDir(), 'values.properties')
+  writeFileSync(file, 'id=first')
+  const written = { ...worker, 'consumer.client.id': `\${file:${file}:id}` }
+  const planner = new Planner(await loadWorkerConfig(undefined, {}, written), registry)
+  const first = await planner.fingerprint(sink)
+  writeFileSync(file, 'id=second')
+  const second = await planner.fingerprint(sink)
+  rmSync(file)
+  expect(second).not.toBe(first)
+  expect(await planner.fingerprint(sink)).toBe(second)
+  expect((await planner.require(sink)).plan).toMatchObject({ consumer: { clientId: 'second' } })
+})
+
 describe('promise 7: masking', () => {
   const shown = masked(sink, registry)
 
@@ -124,6 +149,31 @@ describe('promise 7: masking', () => {
       'gorse.apikey': '[hidden]',
       'db.url': '[hidden]',
     })
+  })
+
+  test.each([' abc', ';abc', "'abc"])('the JAAS password "%s" is hidden beside a placeholder', (password) => {
+    const key = 'consumer.override.sasl.jaas.config'
+    const shownWith = (text) =>
+      masked({ ...sink, [key]: `Plain required username="\${file:/f:u}" password="${text}";` }, registry)[key]
+    expect(shownWith(password)).toBe('[hidden]')
+    expect(shownWith('${file:/f:p}')).toContain('password="${file:/f:p}"')
+  })
+
+  test('a secret is not kept while its converter is switched off or on, when its address would go unwatched', () => {
+    const key = 'value.converter.basic.auth.user.info'
+    const off = { ...sink, 'value.converter.schema.registry.url': 'http://127.0.0.1:1', [key]: 'user:hunter4' }
+    const on = { ...off, 'value.converter': 'AvroConverter' }
+    const problems = (next, stored) => unmasked(masked(next, registry), stored, registry).problems
+    const refused = [{ key, message: expect.stringContaining('value.converter has changed') }]
+    expect([problems(off, on), problems(on, off)]).toEqual([refused, refused])
+    expect(problems({ ...on, 'value.converter': 'Avro' }, on)).toEqual([])
+  })
+
+  test('a Kafka password is not kept when TLS is switched off', () => {
+    const protocol = 'consumer.override.security.protocol'
+    const stored = { ...sink, [protocol]: 'SASL_SSL', 'consumer.override.sasl.jaas.config': 'x password="y";' }
+    const { problems } = unmasked({ ...masked(stored, registry), [protocol]: 'SASL_PLAINTEXT' }, stored, registry)
+    expect(problems[0]!.message).toContain(`${protocol} has changed`)
   })
 
   test('sending [hidden] back keeps the secret, but never for another address', () => {
