@@ -63,13 +63,19 @@ export class DeclaredConnectors {
     for (const problem of this.files.problems) this.log.error(problem)
     if (this.files.digest === this.cluster.files) return false
     this.cluster.files = this.files.digest
+    this.startOver()
+    return true
+  }
+
+  private startOver(): void {
     this.pending = new Map(this.files.declarations.map(({ name }) => [name, undefined]))
     this.retryAt = 0
-    return true
   }
 
   private async applyIfDue(): Promise<void> {
     const { view, lease } = this.cluster.membership
+    // Another worker may apply other files meanwhile, so nothing counts as done when the turn comes back.
+    if (!this.chosen) this.startOver()
     if (view && !view.applier)
       return this.notice('Workers see different files in connectors.path, so none are applied yet')
     this.lastNotice = undefined

@@ -82,3 +82,14 @@ test.concurrent(
     expect(writes).toHaveLength(2)
   },
 )
+
+test.concurrent('a worker applies its files again when its turn comes back', async () => {
+  const group = uniqueName('cluster')
+  const worker = await start(folderOf({ 'a.yaml': yaml() }), group)
+  await listed(worker, ['a'])
+  const other = await start(folderOf({}), group)
+  await eventually(() => expect(worker.logs()).toContain('Workers see different files'))
+  await other.api.delete('/connectors/a').expect(204)
+  await other.stop()
+  await listed(worker, ['a'])
+})
