@@ -169,6 +169,35 @@ test.concurrent(
   },
 )
 
+test.concurrent('a sink that an update has broken says why, and can be stopped, mended and deleted', async () => {
+  const { name, target, start, committed, trace } = await sinkOn(numbered(5))
+  await start()
+  await eventually(async () => expect(await committed()).toBe(5))
+  const group = uniqueName('group')
+  const breakIt = async () => {
+    await start({
+      'tasks.max': '3',
+      'consumer.override.group.id': group,
+      'consumer.override.auto.offset.reset': 'none',
+    })
+    await eventually(async () => expect(JSON.stringify(await worker.status(name))).toContain('auto.offset.reset'))
+  }
+  const members = async (id) => (await (await kafka.admin()).describeGroups([id])).groups[0]!.members
+  await breakIt()
+  await worker.api.put(`/connectors/${name}/stop`).expect(204)
+  expect(await worker.status(name)).toMatchObject({ connector: { state: 'STOPPED' }, tasks: [] })
+  await eventually(async () => expect(await members(group)).toEqual([]))
+
+  await start()
+  await worker.api.put(`/connectors/${name}/resume`).expect(202)
+  await kafka.produce(name, numbered(1, 5))
+  await eventually(async () => expect([await committed(), await trace()]).toEqual([6, undefined]))
+  await breakIt()
+  await worker.api.delete(`/connectors/${name}`).expect(204)
+  await eventually(async () => expect([await members(group), await members(`connect-${name}`)]).toEqual([[], []]))
+  expect(sorted(target.values())).toEqual(range(6))
+})
+
 test.concurrent('a running sink follows new topics that match, and new partitions', async () => {
   const { name, target } = await sinkOn(['0'])
   await worker.put(
