@@ -58,8 +58,9 @@ export function workerSecrets(resolved: Config): string[] {
 }
 
 function listenersOf(config: Config, settings: WorkerSettings): Listener[] {
-  const port = config.listeners?.trim() ? undefined : settings['rest.port']
-  return settings.listeners.map((listener) => ({ ...listener, port: port ?? listener.port }))
+  if (config.listeners?.trim()) return settings.listeners
+  const { 'rest.host.name': host, 'rest.port': port } = settings
+  return settings.listeners.map((usual) => ({ ...usual, host: host ?? usual.host, port: port ?? usual.port }))
 }
 
 export function hasCredentials(settings: WorkerSettings): boolean {

@@ -76,6 +76,7 @@ export const workerSettings = {
     parse: parseListeners,
     doc: 'Where the REST API listens, as `http://host:port` or `https://host:port`. An empty host is every address.',
   },
+  'rest.host.name': { type: 'string', doc: 'Host of the default listener.' },
   'rest.port': { type: 'int', min: 0, max: 65_535, doc: 'Port of the default listener.' },
   'rest.advertised.host.name': { type: 'string', doc: 'The host in `worker_id`. Workers never call each other.' },
   'rest.advertised.port': { type: 'int', min: 0, max: 65_535, doc: 'The port in `worker_id`.' },

@@ -83,6 +83,11 @@ export const tlsSettings = {
 export const saslSettings = {
   'sasl.mechanism': { type: 'string', doc: '`PLAIN`, `SCRAM-SHA-256`, `SCRAM-SHA-512` or `OAUTHBEARER`.' },
   'sasl.jaas.config': { type: 'password', doc: 'The login module and its options.' },
+  'sasl.username': {
+    type: 'string',
+    doc: 'For PLAIN and SCRAM: with `sasl.password`, in place of `sasl.jaas.config`.',
+  },
+  'sasl.password': { type: 'password', doc: 'Taken as it is, so quotes and backslashes need no escapes.' },
   'sasl.oauthbearer.token.endpoint.url': { type: 'string', doc: 'An `https:`, `http:` or `file:` URL.' },
   'sasl.oauthbearer.client.credentials.client.id': { type: 'string', doc: 'In place of the `clientId` option.' },
   'sasl.oauthbearer.client.credentials.client.secret': { type: 'password', doc: 'In place of `clientSecret`.' },

@@ -8,8 +8,19 @@ export interface Layer {
 }
 
 export function layer(config: Config, prefix: string, keep: (key: string) => boolean = () => true): Layer {
-  const entries = Object.entries(withoutPrefix(config, prefix))
+  const entries = Object.entries(withLoginAsJaas(withoutPrefix(config, prefix)))
   return { prefix, values: Object.fromEntries(entries.filter(([key]) => keep(key))) }
+}
+
+/** A login is then one key however it was written, so every rule on who may use or override it holds for both forms. */
+function withLoginAsJaas(config: Config): Config {
+  const { 'sasl.username': username, 'sasl.password': password, ...rest } = config
+  if (username === undefined && password === undefined) return config
+  const quoted = (text = ''): string => `"${text.trim().replace(/["\\]/g, '\\$&')}"`
+  return {
+    ...rest,
+    'sasl.jaas.config': `PlainLoginModule required username=${quoted(username)} password=${quoted(password)};`,
+  }
 }
 
 /** A fault in one setting, which a plan reports as a Problem. */

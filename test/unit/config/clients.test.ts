@@ -12,6 +12,20 @@ const secured = { ...base, ...login('', 'worker') }
 const sharing = { ...secured, 'task.clients.share.security': 'true' }
 
 describe('layers', () => {
+  test('promise 7: sasl.username and sasl.password need no escapes, and stay with the brokers they are for', async () => {
+    const password = String.raw`a"b\n; c`
+    const { 'sasl.jaas.config': _, ...rest } = sharing as Record<string, string>
+    const worker = { ...rest, 'sasl.username': 'worker\n', 'sasl.password': password }
+    expect(await planClient('producer', worker)).toMatchObject({
+      options: { sasl: { username: 'worker', password } },
+      secrets: expect.arrayContaining([password]),
+      problems: [],
+    })
+    const own = await planClient('producer', worker, login('producer.override.', 'own'))
+    const elsewhere = await planClient('producer', worker, { 'producer.override.bootstrap.servers': 'other:1' })
+    expect([own.options.sasl, elsewhere.options.sasl]).toMatchObject([{ username: 'own' }, undefined])
+  })
+
   test("holds only what is set, and Connect's defaults", async () => {
     const worker = { ...base, 'group.id': 'cluster', 'client.id': 'w', 'session.timeout.ms': '1' }
     expect((await planClient('worker', worker)).options).toStrictEqual({ brokers, clientId: 'w' })
