@@ -7,7 +7,7 @@ import { eventually } from '../support/wait.ts'
 import { PATIENCE_MS } from './brokers.ts'
 import { type Period, type Stream, damageOf, disturbanceIn, greatest } from './checker.ts'
 import { lostNotes } from './faults/configs.ts'
-import type { Fault } from './faults/fault.ts'
+import type { Fault, Stage } from './faults/fault.ts'
 import { type Rig, startRig } from './rig.ts'
 import { type Tally, complaints } from './tally.ts'
 
@@ -56,7 +56,7 @@ async function strikeAll(rig: Rig, { faults, seed, timed }: Options): Promise<Pl
   await heal(rig, 0)
   const place = ({ name }: Fault): number => picker(`${seed} place of ${name}`)(2 ** 32)
   for (const fault of faults.toSorted((a, b) => place(a) - place(b))) {
-    played.push(await strike(rig, fault, picker(`${seed} ${fault.name}`)))
+    played.push(await strike(fault, { rig, timed, pick: picker(`${seed} ${fault.name}`) }))
   }
   await rig.traffic.stop()
   // What never comes is for the checker to count.
@@ -78,17 +78,16 @@ function picker(seed: string): (count: number) => number {
   return (count) => createHash('sha256').update(`${seed} ${draws++}`).digest().readUInt32BE() % count
 }
 
-async function strike(rig: Rig, fault: Fault, pick: (count: number) => number): Promise<Played> {
+async function strike(fault: Fault, stage: Omit<Stage, 'note' | 'require'>): Promise<Played> {
   const [notes, wrong]: [string[], string[]] = [[], []]
   const from = Date.now()
   console.log(`     ${new Date(from).toISOString()} ${fault.name}`)
   await fault.strike({
-    rig,
-    pick,
+    ...stage,
     note: (figure) => notes.push(figure),
     require: (holds, complaint) => holds || wrong.push(complaint),
   })
-  await heal(rig, from).catch((error: unknown) => wrong.push(errorMessage(error)))
+  await heal(stage.rig, from).catch((error: unknown) => wrong.push(errorMessage(error)))
   return { fault, from, to: Date.now(), notes, wrong }
 }
 

@@ -2,6 +2,8 @@ import type { Rig } from '../rig.ts'
 
 export interface Stage {
   readonly rig: Rig
+  /** Whether the machine has time to spare, so that deadlines may be judged. */
+  readonly timed: boolean
   /** One of the first `count` integers, as the seed has it. */
   pick(this: void, count: number): number
   /** Adds a figure to the fault's line. */
