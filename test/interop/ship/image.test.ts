@@ -27,7 +27,7 @@ function inContainer(words: readonly string[], variables: Record<string, string>
   const command = ['sh', '-c', 'cd "$0" && exec "$@"', home, ...words.map((word) => relocate(word, image.root))]
   return [
     asUser(image.user, command),
-    { PATH: image.path, HOME: home, TMPDIR: home, ...image.env, ...variables },
+    { ...image.baseEnv, HOME: home, TMPDIR: home, ...image.env, ...variables },
   ] as const
 }
 

@@ -18,8 +18,8 @@ export interface ImageConfig {
 export interface Image extends ImageConfig {
   /** The folder that stands for `/`. */
   readonly root: string
-  /** A PATH on which `node` is Node 24. */
-  readonly path: string
+  /** The variables that make `node` Node 24, as the base image does. */
+  readonly baseEnv: Record<string, string>
 }
 
 const read = (name: string): string => readFileSync(join(CHECKOUT, name), 'utf8')
@@ -82,14 +82,15 @@ export function asUser(user: string | undefined, command: readonly string[]): re
 }
 
 /** Node 24 and its libraries, copied to where the image's user can reach them. */
-async function reachableNode(): Promise<string> {
+async function reachableNode(): Promise<Image['baseEnv']> {
   const [node, copy] = [await program('node'), openDir()]
   const lib = join(dirname(realpathSync(node)), '../lib')
   cpSync(node, join(copy, 'bin/node'), { dereference: true })
   for (const name of readdirSync(lib).filter((each) => each.includes('.so'))) {
     cpSync(join(lib, name), join(copy, 'lib', name), { recursive: true, verbatimSymlinks: true })
   }
-  return [join(copy, 'bin'), dirname(node), shellEnv().PATH].join(':')
+  // Its OpenSSL would look for a config file in the folder that it came from.
+  return { PATH: [join(copy, 'bin'), dirname(node), shellEnv().PATH].join(':'), OPENSSL_CONF: '/dev/null' }
 }
 
 function copy(rest: string, stages: ReadonlyMap<string, string>, into: string): void {
@@ -106,7 +107,7 @@ function copy(rest: string, stages: ReadonlyMap<string, string>, into: string): 
 
 /** Carries out the Dockerfile's instructions, each stage in a scratch folder. */
 export async function buildImage(): Promise<Image> {
-  const path = await reachableNode()
+  const baseEnv = await reachableNode()
   const stages = new Map<string, string>()
   let [config, root] = [blank(), '']
   for (const { word, rest } of instructions()) {
@@ -116,8 +117,8 @@ export async function buildImage(): Promise<Image> {
     mkdirSync(cwd, { recursive: true })
     if (word === 'COPY') copy(rest, stages, cwd)
     if (word !== 'RUN') continue
-    const env = { ...shellEnv(), ...config.env, PATH: path }
+    const env = { ...shellEnv(), ...baseEnv, ...config.env }
     await run(asUser(config.user, ['sh', '-c', relocate(rest, root)]), { cwd, env })
   }
-  return { ...config, root, path }
+  return { ...config, root, baseEnv }
 }
