@@ -14,7 +14,7 @@ import { type Tally, complaints } from '../tally.ts'
 import { type Sample, megabytes, startProbedWorker } from './probed.ts'
 
 const TOPIC = 'backlog'
-const STALL_SAMPLES = 8
+const STILL_SAMPLES = 5
 const SAMPLE_MS = 2000
 const MOST_LIVE_BYTES = 128 << 20
 const MOST_GROWTH_BYTES = 4 << 20
@@ -40,16 +40,19 @@ export async function backlog(tally: Tally, records: number): Promise<void> {
   zeebe.inject('PublishMessage', { delayMs: Infinity })
   const gorse = await startCounter()
 
-  async function watch(
-    name: string,
-    config: Record<string, string>,
-    goOn: (taken: number) => boolean,
-  ): Promise<Sample[]> {
+  /** Samples until the sink has read all that it will. */
+  async function watch(name: string, config: Record<string, string>): Promise<Sample[]> {
     const worker = await startProbedWorker({ 'bootstrap.servers': address })
     await worker.put(name, config)
-    const samples: Sample[] = []
-    while (goOn(samples.length)) samples.push(await sleep(SAMPLE_MS).then(() => worker.sample()))
     await worker.waitForState(name, 'RUNNING')
+    const samples: Sample[] = []
+    for (let read = 0, still = 0; still < STILL_SAMPLES;) {
+      await sleep(SAMPLE_MS)
+      const now = Number(/sink_record_read_total\{.*\} (\d+)/.exec(await worker.metrics())![1])
+      still = now === read ? still + 1 : 0
+      read = now
+      samples.push(await worker.sample())
+    }
     await worker.kill()
     return samples
   }
@@ -61,7 +64,7 @@ export async function backlog(tally: Tally, records: number): Promise<void> {
     'filtered-gorse': gorseSink(gorse, TOPIC, ONLY_RARE),
   })) {
     const calls = gorse.calls + zeebe.peakInFlight
-    const samples = await watch(name, config, (taken) => taken < STALL_SAMPLES)
+    const samples = await watch(name, config)
     judge(tally, `${records} records, stalled ${name} sink`, samples, {
       'memory kept growing': live(samples.at(-1)!) - live(samples.at(-3)!) > MOST_GROWTH_BYTES,
       'the sink never wrote': gorse.calls + zeebe.peakInFlight === calls,
@@ -69,9 +72,7 @@ export async function backlog(tally: Tally, records: number): Promise<void> {
   }
 
   gorse.stalled = false
-  let before = -1
-  const moving = (taken: number): boolean => taken % 10 > 0 || before < (before = gorse.rows)
-  const samples = await watch('draining', gorseSink(gorse, TOPIC), (taken) => gorse.rows < records && moving(taken))
+  const samples = await watch('draining', gorseSink(gorse, TOPIC))
   judge(tally, `${records} records, delivered`, samples, { [`${gorse.rows} arrived`]: gorse.rows !== records })
 }
 

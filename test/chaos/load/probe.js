@@ -5,7 +5,7 @@ import { getHeapSpaceStatistics, queryObjects } from 'node:v8'
 
 const Timeout = setTimeout(() => {}).constructor
 
-process.on('SIGUSR2', async () => {
+async function report() {
   // What one collection finds dead may wait for a finalizer, and is freed only by the next.
   globalThis.gc()
   await sleep(200)
@@ -17,4 +17,6 @@ process.on('SIGUSR2', async () => {
   const timers = process.env.PROBE_TIMERS ? queryObjects(Timeout, { format: 'count' }) : 0
   const descriptors = readdirSync('/dev/fd').length
   console.log(`probe ${JSON.stringify({ rss, heap, buffers: arrayBuffers, timers, descriptors })}`)
-})
+}
+
+process.on('SIGUSR2', () => void report())
