@@ -7,7 +7,7 @@ const stale = modified('node_modules/.package-lock.json') < modified('package-lo
 
 try {
   if (stale) console.error('Installing dependencies')
-  // An install builds too, through the prepare script.
+  // An install builds too, through the postprepare script.
   execSync(stale ? 'npm ci --include=dev' : 'npm run --silent build', { stdio: 'inherit' })
 } catch {
   process.exit(1)

@@ -43,7 +43,7 @@ async function sink(prefix, records, extra = {}, state?) {
 }
 
 async function signIn(fragment = {}, { token = 'admin-token', root = worker.url } = {}) {
-  const page = await open(`${root}/ui#${new URLSearchParams(fragment)}`)
+  const page = await open(`${root}/ui#${String(new URLSearchParams(fragment))}`)
   await button(page, 'Token').click()
   await field(page, 'Bearer token').fill(token)
   await button(page, 'Sign in').click()
@@ -227,6 +227,7 @@ test("a source's preview shows what it would write to Kafka", async () => {
   await inspect(page, 'source')
   await button(page, 'Create').click()
   await sees(page.getByRole('alert'), 'already exists')
+  expect(await configOf(failed)).toHaveProperty(['topics'])
 })
 
 test('a stall shows with its reason, its lag and the worker of each task, on a phone too', async () => {

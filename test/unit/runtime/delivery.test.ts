@@ -187,7 +187,7 @@ test('with no dead-letter topic, the hundredth refusal in a row fails the task',
 
 test('no write starts while the lease has lapsed', async () => {
   const changes = new Changes()
-  const lease = { held: false, whenHeld: async () => void (await changes.until(() => lease.held)) }
+  const lease = { held: false, whenHeld: () => changes.until(() => lease.held).then(() => {}) }
   const heldAtWrite: boolean[] = []
   const { done } = deliver({ write: async () => void heldAtWrite.push(lease.held) }, [[{}]], { lease })
   await setImmediate()
