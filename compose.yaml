@@ -36,7 +36,7 @@ services:
     depends_on: [kafka, gorse]
     ports: ['127.0.0.1:8083:8083']
     stop_grace_period: 30s
-    mem_limit: 512m
+    mem_limit: 1g
     cap_drop: [ALL]
     environment:
       CONNECT_BOOTSTRAP_SERVERS: kafka:29092

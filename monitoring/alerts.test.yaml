@@ -29,15 +29,15 @@ tests:
       - series: kafka_connect_connector_task_status{job="millrace", connector="looping", task="1", status="failed"}
         values: 1 stale 1 stale 1 stale
       - series: kafka_connect_connector_task_status{job="millrace", connector="recovered", task="0", status="failed"}
-        values: 1 stale
+        values: 1 1 1 stale
       - series: kafka_connect_connector_task_status{job="millrace", connector="recovered", task="0", status="running"}
-        values: _ 1x9
+        values: _ _ _ 1x7
       - series: kafka_connect_connector_task_status{job="java", connector="foreign", task="0", status="failed"}
         values: 1x10
     alert_rule_test:
-      - { alertname: MillraceTaskFailed, eval_time: 2m, exp_alerts: [] }
+      - { alertname: MillraceTaskFailed, eval_time: 4m, exp_alerts: [] }
       - alertname: MillraceTaskFailed
-        eval_time: 3m
+        eval_time: 5m
         exp_alerts:
           - exp_labels: { severity: critical, job: millrace, connector: stuck, task: '0' }
             exp_annotations:

@@ -88,7 +88,7 @@ resources:
     cpu: 100m
     memory: 256Mi
   limits:
-    memory: 512Mi
+    memory: 1Gi
 
 autoscaling:
   # -- Scale by CPU. Workers beyond the number of tasks stay idle.

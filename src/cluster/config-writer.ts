@@ -23,6 +23,7 @@ interface Change {
 }
 
 const CONTENTION_LIMIT_MS = 60_000
+const CLAIM_TRIES = 4
 /** A live worker's transaction is over long before. */
 const ABANDONED_AFTER_MS = 1000
 /** One transaction must fit in one record batch. */
@@ -105,8 +106,16 @@ export class ConfigWriter {
   }
 
   private async claim(): Promise<void> {
-    if (!this.claimed) await this.writer.claim()
-    this.claimed = true
+    for (let tries = 1; !this.claimed; tries++) {
+      try {
+        await this.writer.claim()
+        this.claimed = true
+      } catch (error) {
+        if (errorKind(error) !== 'retriable' || tries === CLAIM_TRIES) throw error
+        // A busy coordinator is worth waiting for, but only while the rest of Kafka answers.
+        await this.configs.log.catchUp()
+      }
+    }
     await this.configs.log.catchUp()
   }
 

@@ -61,6 +61,16 @@ export function disturbanceIn(stream: Stream, { from, to }: Period): Disturbance
   }
 }
 
+/** How many items arrived in the period after a later one of their key. Only a replay may do that. */
+export function stepsBack({ arrived }: Stream, { from, to }: Period): number {
+  const highest = new Map<string | undefined, number>()
+  return arrived.filter(({ n, key, at }) => {
+    const before = highest.get(key) ?? n
+    highest.set(key, Math.max(before, n))
+    return key !== undefined && n < before && from <= at && at < to
+  }).length
+}
+
 /** When each item first arrived, or was replaced. */
 export function deliveryTimes({ sent, arrived, replaces }: Stream): Map<number, number> {
   const times = new Map(Array.from(firstArrivals(arrived), ([n, { at }]) => [n, at]))

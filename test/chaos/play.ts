@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { errorMessage } from '../../src/api/index.ts'
 import { eventually } from '../support/wait.ts'
 import { PATIENCE_MS } from './brokers.ts'
-import { type Period, type Stream, damageOf, disturbanceIn, greatest } from './checker.ts'
+import { type Period, type Stream, damageOf, disturbanceIn, greatest, stepsBack } from './checker.ts'
 import { lostNotes } from './faults/configs.ts'
 import type { Fault, Stage } from './faults/fault.ts'
 import { type Rig, startRig } from './rig.ts'
@@ -128,6 +128,7 @@ function judgeFault(tally: Tally, name: string, played: Played, streams: Record<
       ...wrong,
       ...complaints({
         'nothing may be repeated': repeated > 0 && !fault.repeats,
+        'no key may go back': !fault.repeats && Object.values(streams).some((stream) => stepsBack(stream, played) > 0),
         'the repeats reach too far back': reachMs > REACH_MS[timed ? 'timed' : 'untimed'],
         [`the gap must be under ${fault.gapMs} ms`]: timed && gapMs >= (fault.gapMs ?? Infinity),
       }),
@@ -144,7 +145,7 @@ function judgeStream(tally: Tally, name: string, stream: Stream, faults: number)
     `${length} sent, ${lost} lost, ${invented} invented, ${changed} changed, ${outOfOrder} out of order, ${repeated} repeated`,
     complaints({
       'records were harmed': lost + invented + changed + outOfOrder > 0,
-      'too little was moved': length < LEAST_RECORDS * faults,
+      'too little was moved': stream.arrived.length - repeated < LEAST_RECORDS * faults,
     }),
   )
 }

@@ -161,10 +161,11 @@ export class Traffic {
   }
 
   private onRows({ path, body }: SeenRequest): void {
-    for (const { UserId, Comment } of JSON.parse(body) as { UserId: string; Comment: string }[]) {
-      const item = { ...parseItem(Comment), at: Date.now() }
-      if (path === 'users') this.users.arrived.push({ ...item, key: UserId })
-      else this.feedback.arrived.push(item)
+    for (const row of JSON.parse(body) as Record<string, string>[]) {
+      const item = { ...parseItem(row.Comment!), at: Date.now() }
+      const intact = [row.FeedbackType, row.UserId, row.ItemId, row.Value].join() === `click,u,${item.content},1`
+      if (path === 'users') this.users.arrived.push({ ...item, key: row.UserId })
+      else this.feedback.arrived.push(intact ? item : { ...item, content: JSON.stringify(row) })
     }
   }
 }

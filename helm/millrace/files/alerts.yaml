@@ -19,7 +19,7 @@ groups:
           max by (job, namespace, connector, task) (
             max_over_time(kafka_connect_connector_task_status{job="millrace", status="failed"}[2m])
           )
-        for: 3m
+        for: 5m
         labels:
           severity: critical
         annotations:

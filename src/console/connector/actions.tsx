@@ -72,9 +72,10 @@ function Rewind({ name, onDone, onClose }: { name: string; onDone: () => void; o
       onDone()
       return true
     } catch (error) {
-      if (warning || !hasStatus(error, 409)) throw error
       // The rest of the message is advice for callers of the API.
-      setWarning((error as Error).message.replace(/ Send "confirm".*/, ''))
+      const [risk, advice] = (error as Error).message.split(' Send "confirm"')
+      if (!hasStatus(error, 409) || advice === undefined) throw error
+      setWarning(risk)
       return false
     }
   }

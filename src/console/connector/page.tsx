@@ -48,7 +48,11 @@ export function ConnectorPage({ name, tab }: { name: string; tab: Tab }): JSX.El
         </div>
         {known && isAdmin && <Actions status={known} onDone={refresh} />}
       </div>
-      {gone ? <Empty title="There is no such connector" /> : <Outage error={status.error ?? progress.error} />}
+      {gone ? (
+        <Empty title="There is no such connector" />
+      ) : (
+        <Outage error={status.error ?? progress.error ?? config.error} />
+      )}
       {known && (
         <>
           <nav class="tabs" aria-label="Connector">

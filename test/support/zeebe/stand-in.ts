@@ -115,7 +115,8 @@ export class ZeebeStandIn {
   async listen(): Promise<void> {
     const server = new grpc.Server({
       'grpc.max_receive_message_length': this.options.maxMessageBytes ?? 4 * 1024 * 1024,
-      'grpc.enable_channelz': 0,
+      // Only with channelz does grpc-js know the connections that `stopListening` must drop.
+      'grpc.enable_channelz': this.options.record === false ? 0 : 1,
     })
     const unary = UNARY.map((method) => [method, this.#unary(method)])
     server.addService(service, { ...Object.fromEntries(unary), ActivateJobs: this.#activateJobs })

@@ -1,4 +1,4 @@
-import { damageOf, disturbanceIn } from '../../chaos/checker.ts'
+import { damageOf, disturbanceIn, stepsBack } from '../../chaos/checker.ts'
 
 const item = (n, at = n * 100) => ({ n, key: n % 2 ? 'odd' : 'even', content: `item ${n}`, at })
 const sent = [0, 1, 2, 3, 4, 5].map((n) => item(n))
@@ -38,4 +38,12 @@ test('a repeat counts in the period of its arrival, and a wait in the period of 
   const arrived = [item(0, 10), item(1, 110), item(1, 900), item(2, 950), item(3, 960), item(4, 970), item(5, 980)]
   expect(disturbanceIn({ sent, arrived }, { from: 0, to: 250 })).toEqual({ repeated: 0, reachMs: 0, gapMs: 50 })
   expect(disturbanceIn({ sent, arrived }, { from: 250, to: 1000 })).toEqual({ repeated: 1, reachMs: 140, gapMs: 660 })
+})
+
+test('a key that goes back for a moment is seen, though it ends well', () => {
+  const arrived = arriving(2, 0, 1, 4)
+  expect([
+    stepsBack({ sent, arrived }, { from: 0, to: 1000 }),
+    stepsBack({ sent, arrived }, { from: 200, to: 1000 }),
+  ]).toEqual([1, 0])
 })

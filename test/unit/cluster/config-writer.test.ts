@@ -1,16 +1,19 @@
 import { EventEmitter } from 'node:events'
+import { RetriableError } from '../../../src/api/index.ts'
 import { ConfigWriter } from '../../../src/cluster/config-writer.ts'
 import { deferred } from '../../../src/runtime/waiting.ts'
 
 /** A config log and a writer whose commits end as the script says. */
-function scripted(script: { says: string; lands: boolean }[]) {
+function scripted(script: { says: string; lands: boolean }[], busyClaims = 0) {
   const configs = Object.assign(new EventEmitter(), {
     state: { connectors: new Map() },
     log: { catchUp: async () => {} },
   })
   const stored: string[] = []
   const writer = {
-    claim: async () => {},
+    async claim() {
+      if (busyClaims-- > 0) throw new RetriableError('CONCURRENT_TRANSACTIONS')
+    },
     async write(records) {
       const { says, lands } = script.shift()!
       if (lands) stored.push(...records.map(({ key }) => String(key)))
@@ -52,4 +55,9 @@ test('a change is decided again when another writer got there first', async () =
   }
   await expect(writer.change('a', create)).rejects.toThrow('exists')
   expect(stored).toEqual([])
+})
+
+test('a busy coordinator is waited for, but not for ever', async () => {
+  await expect(scripted([committed], 3).writer.change('a', pause)).resolves.toBeUndefined()
+  await expect(scripted([committed], 4).writer.change('a', pause)).rejects.toThrow('The change was not stored')
 })

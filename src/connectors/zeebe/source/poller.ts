@@ -9,8 +9,11 @@ import type { SourceSettings } from './settings.ts'
 const BUSY_POLLS = 4
 /** Answers this large gain nothing from overlapping, and would multiply what is held in memory. */
 const LARGE_ANSWER_BYTES = 4 * 1024 * 1024
-/** A poll this young may have jobs on their way. Cutting it off would leave them locked until their timeout. */
-const YOUNG_POLL_MS = 200
+/**
+ * A poll this young may have jobs on their way. Cutting it off would leave them locked until their timeout.
+ * Not a round number, because a poll starts when a job comes, and jobs from a timer come at round intervals.
+ */
+const YOUNG_POLL_MS = 230
 
 /** Activates the jobs of one type for one run of a task. */
 export class Poller {
