@@ -14,5 +14,7 @@ const withKafka = {
 
 export default {
   testTimeout: 60_000,
+  // Most tests wait for other processes, so two at a time pay off even on two cores.
+  maxWorkers: 2,
   projects: [project('unit'), project('integration', withKafka), project('interop', withKafka)],
 }

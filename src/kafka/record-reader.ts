@@ -4,7 +4,7 @@ import type { KafkaRecord, TopicPartition } from './types.ts'
 import { readInt64 } from './wire.ts'
 
 const MAX_HEADERS = 100_000
-const NO_HEADERS: readonly RawHeader[] = Object.freeze([])
+const NO_HEADERS: readonly RawHeader[] = []
 
 /** Reads the records of one batch in turn. Keys and values are views of `data`, not copies. */
 export class RecordReader {
@@ -18,6 +18,7 @@ export class RecordReader {
   readonly #baseOffset: number
   readonly #baseTimestamp: number
   readonly #appendTime: boolean
+  readonly #names: string[] = []
 
   /** `data` is what follows the batch's header, decompressed. */
   constructor(source: TopicPartition, batch: Buffer, data: Buffer) {
@@ -71,10 +72,25 @@ export class RecordReader {
 
   #field(): Buffer | null {
     const length = this.#varint()
-    if (length < 0) return null
+    return length < 0 ? null : Buffer.from(this.#memory, this.#memoryOffset + this.#skip(length), length)
+  }
+
+  /** Records of a batch nearly always have the same header names, which then need no decoding. */
+  #name(index: number): string {
+    const length = Math.max(0, this.#varint())
+    const start = this.#skip(length)
+    const known = this.#names[index]
+    let same = known?.length === length
+    for (let at = 0; same && at < length; at++)
+      same = this.#data[start + at]! < 128 && this.#data[start + at] === known!.charCodeAt(at)
+    return same ? known! : (this.#names[index] = this.#data.toString('utf8', start, start + length))
+  }
+
+  /** Gives where the bytes begin. */
+  #skip(length: number): number {
     const start = this.at
     if ((this.at += length) > this.#data.length) throw new RangeError('a record is cut short')
-    return Buffer.from(this.#memory, this.#memoryOffset + start, length)
+    return start
   }
 
   #headers(): readonly RawHeader[] {
@@ -82,7 +98,7 @@ export class RecordReader {
     if (count === 0) return NO_HEADERS
     if (count > MAX_HEADERS) throw new RangeError(`a record has more than ${MAX_HEADERS} headers`)
     const headers: RawHeader[] = []
-    for (; count > 0; count--) headers.push({ key: this.#field()?.toString() ?? '', value: this.#field() })
+    for (; count > 0; count--) headers.push({ key: this.#name(headers.length), value: this.#field() })
     return headers
   }
 }

@@ -19,7 +19,9 @@ export class Tolerance {
   ) {}
 
   passed(step: 'mapping' | 'writing'): void {
-    this.inARow[step] = 0
+    // This runs for every record, and a lookup by name is slow.
+    if (step === 'mapping') this.inARow.mapping = 0
+    else this.inARow.writing = 0
   }
 
   /** Counts and logs a refusal. Gives the error that must fail the task, or undefined if the record is passed over. */

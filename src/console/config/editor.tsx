@@ -43,7 +43,10 @@ export function Editor({ draft, name, letters = [], save }: Props): JSX.Element 
   }
   const whenValid = (work: () => Promise<ConnectionTest | void>): void =>
     action.run(async () => {
-      if ((await api.validate(config)).error_count === 0) return { json, test: (await work()) ?? undefined }
+      const validation = await api.validate(config)
+      if (validation.error_count === 0) return { json, test: (await work()) ?? undefined }
+      // The check that follows typing may not have run yet, and the focus needs a field that is marked.
+      checked.put(validation)
       setRefusals(refusals + 1)
       return { json }
     })

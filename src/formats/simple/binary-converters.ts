@@ -70,7 +70,8 @@ function fixedWidth(
   })
 }
 
-function readBoolean([byte]: Buffer): boolean {
+function readBoolean(bytes: Buffer): boolean {
+  const byte = bytes[0]
   if (byte! > 1) throw new RecordError('A boolean must be the byte 0 or 1')
   return byte === 1
 }

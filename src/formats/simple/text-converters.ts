@@ -62,7 +62,8 @@ export const simpleHeaderConverter = defineConverter({
   open: (): Converter => ({
     read(bytes) {
       if (bytes === null) return { value: null }
-      return isUtf8(bytes) ? inferValue(bytes.toString()) : { value: bytes, schema: BYTES }
+      const text = bytes.toString()
+      return !text.includes('\ufffd') || isUtf8(bytes) ? inferValue(text) : { value: bytes, schema: BYTES }
     },
     write: (value, schema) => (value === null ? null : Buffer.from(headerText(value, schema))),
   }),

@@ -8,6 +8,7 @@ const MOST_BYTES = { key: 8 * MIB, value: 32 * MIB, header: 2 * MIB }
 const HEADER_OVERHEAD = 64
 
 function headerBytes({ headers }: KafkaRecord): number {
+  if (headers.length === 0) return 0
   let bytes = 0
   for (const { key, value } of headers) bytes += HEADER_OVERHEAD + key.length + (value?.length ?? 0)
   return bytes
@@ -19,14 +20,16 @@ export function recordBytes(record: KafkaRecord): number {
 
 /** Compression lets a broker pass on a record that would fill the heap once converted. */
 export function refuseOversized(record: KafkaRecord, stages: Stages): void {
-  requireWithin(record.key?.length ?? 0, 'key', stages)
-  requireWithin(record.value?.length ?? 0, 'value', stages)
-  requireWithin(headerBytes(record), 'header', stages)
+  const key = record.key?.length ?? 0
+  const value = record.value?.length ?? 0
+  const headers = headerBytes(record)
+  if (key > MOST_BYTES.key) throw oversized(key, 'key', stages)
+  if (value > MOST_BYTES.value) throw oversized(value, 'value', stages)
+  if (headers > MOST_BYTES.header) throw oversized(headers, 'header', stages)
 }
 
-function requireWithin(bytes: number, role: keyof typeof MOST_BYTES, stages: Stages): void {
-  if (bytes <= MOST_BYTES[role]) return
+function oversized(bytes: number, role: keyof typeof MOST_BYTES, stages: Stages): Refusal {
   const part = role === 'header' ? 'headers take' : `${role} takes`
   const message = `its ${part} ${bytes} bytes, and the limit is ${MOST_BYTES[role] / MIB} MiB`
-  throw new Refusal(`${role.toUpperCase()}_CONVERTER` as Stage, stages[role].name, message, undefined)
+  return new Refusal(`${role.toUpperCase()}_CONVERTER` as Stage, stages[role].name, message, undefined)
 }
