@@ -7,7 +7,6 @@ import { compileTimeFormat } from './time.ts'
 export const MAX_BATCH_SIZE = 1000
 
 const TOMBSTONE_ACTIONS = ['skip', 'hide', 'delete'] as const
-export type TombstoneAction = (typeof TOMBSTONE_ACTIONS)[number]
 
 export const settings = {
   'gorse.endpoint': {

@@ -37,7 +37,6 @@ export interface FailJobRequest {
   /** How many are left; none raises an incident. */
   readonly retries: number
   readonly errorMessage: string
-  readonly retryBackOff?: number
 }
 
 export interface ActivatedJob {
