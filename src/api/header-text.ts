@@ -1,3 +1,4 @@
+import { DAY_MS } from './date-fields.ts'
 import { Decimal, isDecimal } from './decimal.ts'
 import { javaNumber, narrowFloat } from './java-text.ts'
 import { parseJson, parseNumber } from './json.ts'
@@ -10,7 +11,6 @@ export interface Inferred {
   readonly schema?: Schema
 }
 
-const DAY_MS = 86_400_000
 const STRING: Schema = { type: 'string' }
 const BOOLEAN: Schema = { type: 'boolean' }
 const INT8: Schema = { type: 'int8' }

@@ -1,5 +1,6 @@
-import { type Logger, type Problem, errorMessage } from '../api/index.ts'
+import { type Problem, errorMessage } from '../api/index.ts'
 import { type Config, errorsOf } from '../config/settings.ts'
+import { silentLog } from '../config/silent-log.ts'
 import { type Admin, type ClientOptions, createAdmin } from '../kafka/index.ts'
 import type { Planner } from '../runtime/plan/planner.ts'
 import { openAppender } from './appender.ts'
@@ -14,7 +15,6 @@ export interface Finding {
 }
 
 const READ_PATIENCE_MS = 60_000
-const quiet: Logger = { debug() {}, info() {}, warn() {}, error() {} }
 
 export function findingsOf(problems: readonly Problem[], about = ''): Finding[] {
   return problems.map(({ message, warning }) => ({ level: warning ? 'warning' : 'error', text: about + message }))
@@ -26,7 +26,7 @@ export async function* survey(
   connection: Omit<ClientOptions, 'log' | 'clientId'>,
 ): AsyncGenerator<Finding> {
   const { settings } = planner.worker
-  const client = { clientId: 'millrace-check', log: quiet, ...connection }
+  const client = { clientId: 'millrace-check', log: silentLog, ...connection }
   const admin = createAdmin(client)
   const appender = openAppender(client, settings)
   const configs = new ConfigLog(client, topicOf(settings, 'config'))

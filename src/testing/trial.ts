@@ -8,6 +8,7 @@ import {
   pause,
 } from '../api/index.ts'
 import { type Config, parseSettings } from '../config/settings.ts'
+import { silentLog } from '../config/silent-log.ts'
 import { finishesWithin } from '../runtime/waiting.ts'
 import { Leaks } from './leaks.ts'
 
@@ -38,7 +39,6 @@ export interface SourceFixture extends ConnectorFixture {
 /** The worker's default `task.shutdown.graceful.timeout.ms`. */
 const STOP_MS = 5000
 const PATIENCE_MS = 15_000
-const quiet = { debug() {}, info() {}, warn() {}, error() {} }
 
 /** One check's plugin and fixture. */
 export class Trial<F extends Fixture = Fixture> {
@@ -72,7 +72,7 @@ export class Trial<F extends Fixture = Fixture> {
   async open<T extends object>(): Promise<T> {
     const context = {
       connector: 'acceptance',
-      log: quiet,
+      log: silentLog,
       role: 'value',
       taskIndex: 0,
       taskCount: 1,

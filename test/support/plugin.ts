@@ -1,7 +1,8 @@
-import type { Definition, Logger, Problem, SettingsDeclaration, SinkRecord } from '../../src/api/index.ts'
+import type { Definition, Problem, SettingsDeclaration, SinkRecord } from '../../src/api/index.ts'
 import { type Config, parseSettings } from '../../src/config/settings.ts'
+import { silentLog } from '../../src/config/silent-log.ts'
 
-export const silentLog: Logger = { debug() {}, info() {}, warn() {}, error() {} }
+export { silentLog }
 
 /** What validation says of a plugin's own settings. */
 export async function pluginProblems<D extends SettingsDeclaration>(

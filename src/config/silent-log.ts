@@ -1,0 +1,3 @@
+import type { Logger } from '../api/index.ts'
+
+export const silentLog: Logger = { debug() {}, info() {}, warn() {}, error() {} }
