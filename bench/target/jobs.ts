@@ -20,7 +20,7 @@ interface Poll {
   readonly maxJobsToActivate: number
 }
 
-export interface Poller {
+interface Poller {
   open(): boolean
   send(message?: Uint8Array): void
 }

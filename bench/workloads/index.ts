@@ -8,7 +8,7 @@ import { chains, converters, writers } from './stages.ts'
 import { start } from './start.ts'
 import { gorseDelayed, gorseInstant, jobLatency, zeebeJobs, zeebeMessages } from './throughput.ts'
 
-export interface Section {
+interface Section {
   readonly set: 'main' | 'wide'
   readonly table: Table
   readonly workloads: readonly Workload[]

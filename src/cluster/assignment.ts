@@ -7,7 +7,7 @@ export interface Job {
   readonly needs: readonly string[]
 }
 
-export interface Candidate {
+interface Candidate {
   readonly id: string
   readonly plugins: ReadonlySet<string>
   /** The jobs that it has now. */

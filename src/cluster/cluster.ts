@@ -29,7 +29,7 @@ import { type ConnectorStatus, statusOf } from './status-view.ts'
 
 const LAST_STATUS_MS = 1000
 
-export interface ClusterOptions {
+interface ClusterOptions {
   readonly workerId: string
   readonly planner: Planner
   readonly logging: Logging

@@ -9,7 +9,7 @@ import { RequestError } from './errors.ts'
 import { toBytes } from './json-record.ts'
 
 /** Looks at a connector as it is stored, and says what to write. Throws to refuse. May be asked more than once. */
-export type Decide = (stored: StoredConnector | undefined) => Awaitable<ConfigEvent[]>
+type Decide = (stored: StoredConnector | undefined) => Awaitable<ConfigEvent[]>
 
 interface Change {
   readonly name: string

@@ -8,7 +8,7 @@ import { readProperties } from '../config/properties.ts'
 import type { Config } from '../config/settings.ts'
 import { type TargetState, initialTarget } from './config-records.ts'
 
-export interface Declaration {
+interface Declaration {
   readonly name: string
   readonly config: Config
   readonly target?: TargetState

@@ -5,7 +5,7 @@ import type { SourceOffsets } from '../runtime/task.ts'
 import { ensureTopic, topicOf } from './internal-topics.ts'
 import { OffsetLog, type StoredOffset } from './offset-log.ts'
 
-export interface OpenOffsets extends SourceOffsets {
+interface OpenOffsets extends SourceOffsets {
   all(): StoredOffset[]
 }
 

@@ -14,7 +14,7 @@ export interface Report {
 }
 
 /** Where a task is. With no member, `why` says what it waits for. */
-export interface Seat {
+interface Seat {
   readonly member?: string
   readonly worker?: string
   readonly why?: string
@@ -34,7 +34,7 @@ export interface Placement {
   readonly applier?: { readonly member: string; readonly files: string }
 }
 
-export interface Round {
+interface Round {
   readonly connectors: Iterable<StoredConnector>
   readonly reports: ReadonlyMap<string, Report>
   readonly previous?: Placement

@@ -9,7 +9,7 @@ import type { View } from './membership.ts'
 import { taskIds, taskKey } from './placement.ts'
 import type { Status } from './status-log.ts'
 
-export interface State {
+interface State {
   readonly state: string
   readonly worker_id: string
   readonly trace?: string
@@ -25,7 +25,7 @@ export interface ConnectorStatus {
   readonly type: string
 }
 
-export interface StatusSources {
+interface StatusSources {
   readonly view: View | undefined
   readonly records: ReadonlyMap<string, readonly Status[]>
   /** The tasks on this worker, which need no trip through Kafka to be seen. */

@@ -4,7 +4,7 @@ import { Logging, openLogOutput } from '../config/logging.ts'
 import { startBroker } from '../dev/broker.ts'
 import { start } from './start.ts'
 
-export interface DevOptions {
+interface DevOptions {
   readonly dataDir?: string
   readonly kafkaPort?: string
 }

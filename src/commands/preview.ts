@@ -9,7 +9,7 @@ import { preview as run } from '../operations/preview.ts'
 import { MOST_SAMPLES, type Sample, checkedSamples } from '../operations/samples.ts'
 import { readSetup } from '../setup.ts'
 
-export interface PreviewOptions {
+interface PreviewOptions {
   readonly samples?: string
   readonly records?: string
   readonly last?: string

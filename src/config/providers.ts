@@ -8,7 +8,7 @@ const PLACEHOLDER = /\$\{([^{}:]*):(?:([^{}:]*):)?([^{}]*)\}/g
 
 const MAX_PLACEHOLDERS = 1000
 
-export interface Resolved {
+interface Resolved {
   readonly config: Config
   /** Each value that was put in. */
   readonly secrets: string[]

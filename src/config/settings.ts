@@ -13,7 +13,7 @@ import { settingValue } from './setting-value.ts'
 /** A worker's or connector's config as users write it. */
 export type Config = Readonly<Record<string, string>>
 
-export interface ParsedSettings<D extends SettingsDeclaration> {
+interface ParsedSettings<D extends SettingsDeclaration> {
   /** Complete only if there are no problems. */
   readonly settings: Settings<D>
   readonly problems: Problem[]
@@ -109,7 +109,7 @@ export function invalidValue(key: string, text: string, reason: string): string 
   return `Invalid value ${text} for configuration ${key}: ${reason}`
 }
 
-export function missingValue(key: string): string {
+function missingValue(key: string): string {
   return `Missing required configuration "${key}" which has no default value.`
 }
 

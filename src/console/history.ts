@@ -1,4 +1,4 @@
-export interface Reading {
+interface Reading {
   readonly at: number
   readonly rate: number
 }

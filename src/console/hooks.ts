@@ -74,7 +74,7 @@ async function settle<T>(work: () => Promise<T> | T): Promise<{ data?: T; error?
   }
 }
 
-export interface Action<T> {
+interface Action<T> {
   readonly busy: boolean
   readonly data?: T
   readonly error?: Error

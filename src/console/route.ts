@@ -1,7 +1,7 @@
 export const TABS = { overview: 'Overview', 'dead-letters': 'Dead letters', config: 'Config' }
 export type Tab = keyof typeof TABS
 
-export type Route = { page: 'list' } | { page: 'new' } | { page: 'connector'; name: string; tab: Tab }
+type Route = { page: 'list' } | { page: 'new' } | { page: 'connector'; name: string; tab: Tab }
 
 export const LIST_LINK = '#'
 export const NEW_LINK = '#new'

@@ -20,7 +20,7 @@ const LOGGING = [
   '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
 ]
 
-export interface BrokerOptions {
+interface BrokerOptions {
   /** Kept between runs. Also holds `broker.log`. */
   dataDir: string
   /** Of Kafka, if not the usual one. */

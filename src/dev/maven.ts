@@ -13,7 +13,7 @@ const MIN_JAVA = 17
 const BUILD_CLASSPATH = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath'
 const PROGRESS_EVERY = 25
 
-export interface ResolveOptions {
+interface ResolveOptions {
   /** `group:artifact`, where either part may be `*`. */
   exclusions?: readonly string[]
   log?(this: void, message: string): void

@@ -18,12 +18,12 @@ import { toUnscaled } from './decimals.ts'
 // Each function here takes a value as one type of a schema, or refuses it. None wraps, truncates or guesses.
 // `path` names the place in the record, and is empty for the whole key or value.
 
-export const DAY_MS = 86_400_000
+const DAY_MS = 86_400_000
 const BITS = { int8: 8, int16: 16, int32: 32, int64: 64 }
 const LIMITS = { int8: 2 ** 7, int16: 2 ** 15, int32: 2 ** 31, int64: 2 ** 53 }
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/
 
-export type IntegerType = keyof typeof BITS
+type IntegerType = keyof typeof BITS
 
 export function refusal(path: string, problem: string): RecordError {
   return new RecordError(`${path === '' ? 'It' : `Field ${path}`} ${problem}`)
@@ -88,7 +88,7 @@ export function asUnscaled(value: Value, scale: number, path: string): bigint {
 }
 
 /** How a logical type counts time. */
-export interface Clock {
+interface Clock {
   readonly unitMs: number
   readonly what: string
   holds(ms: number): boolean

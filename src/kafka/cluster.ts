@@ -9,7 +9,7 @@ import { Stalls } from './stalls.ts'
 import type { ClientOptions } from './types.ts'
 
 /** A socket answers in order, so requests that may wait long get one of their own. */
-export type Lane = 'control' | 'data' | 'join'
+type Lane = 'control' | 'data' | 'join'
 
 export interface SendOptions {
   lane?: Lane
@@ -25,7 +25,7 @@ export interface TopicInfo {
   leaders: { address: string | undefined; epoch: number }[]
 }
 
-export interface ClusterInfo {
+interface ClusterInfo {
   clusterId: string
   controller: string | undefined
   topics: Map<string, TopicInfo>

@@ -10,7 +10,7 @@ import type { Topics } from './topics.ts'
 import type { Chunk, ConsumerOptions, PartitionOffset, TopicPartition } from './types.ts'
 import type { ValueOf } from './wire.ts'
 
-export type FetchOptions = Pick<
+type FetchOptions = Pick<
   ConsumerOptions,
   'offsetReset' | 'readCommitted' | 'fetchMaxBytes' | 'partitionMaxBytes' | 'fetchMaxWaitMs' | 'fetchMinBytes'
 >

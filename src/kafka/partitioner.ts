@@ -1,7 +1,7 @@
 const MIX = 0x5bd1e995
 
 /** The variant of MurmurHash2 that Java's producer uses. */
-export function murmur2(data: Buffer): number {
+function murmur2(data: Buffer): number {
   const whole = data.length & ~3
   let hash = 0x9747b28c ^ data.length
   for (let at = 0; at < whole; at += 4) {

@@ -111,7 +111,7 @@ export interface Lease {
   whenHeld(signal: AbortSignal): Promise<void>
 }
 
-export interface GroupOptions extends ClientOptions {
+interface GroupOptions extends ClientOptions {
   group: string
   sessionTimeoutMs: number
   heartbeatIntervalMs: number

@@ -35,7 +35,7 @@ interface Heap {
   heapToUint8Array(span: Span): Buffer
 }
 
-export interface WasmZstd {
+interface WasmZstd {
   compress(this: void, data: Buffer): Buffer
   decompress(this: void, data: Buffer, room: number): Buffer
 }

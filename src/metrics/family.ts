@@ -1,7 +1,7 @@
 import type { Distribution } from './distribution.ts'
 import type { WorkerSnapshot } from './snapshot.ts'
 
-export type Labels = Readonly<Record<string, string | number>>
+type Labels = Readonly<Record<string, string | number>>
 
 /** One line of a scrape, in the shape that prom-client takes. */
 export interface Sample {

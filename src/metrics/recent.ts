@@ -1,4 +1,4 @@
-export interface Totals {
+interface Totals {
   readonly count: number
   readonly sum: number
   /** The largest value since it was last set to 0. */

@@ -10,7 +10,7 @@ export interface PartitionLag {
   readonly lag: number
 }
 
-export interface ClientStats {
+interface ClientStats {
   readonly id: string
   connections: number
   incomingBytes: number

@@ -17,7 +17,7 @@ import { type RewindRequest, rewind } from './rewind.ts'
 import type { Sample } from './samples.ts'
 import { skip } from './skip.ts'
 
-export interface PreviewRequest {
+interface PreviewRequest {
   readonly connector?: string
   readonly config?: Config
   /** Samples, or how many of the last records to read. */

@@ -12,7 +12,7 @@ import { Workbench } from './workbench.ts'
 /** In an overview, how many sinks without a running task have their lag looked up in Kafka. */
 const MOST_LOOKUPS = 10
 
-export interface Reading extends Extent {
+interface Reading extends Extent {
   readonly committed: number | null
   /** Where a task would start now. */
   readonly next: number

@@ -16,7 +16,7 @@ export interface RewindRequest {
 const EARLIEST_LIKELY_MS = 1e11
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/
 
-export function parseTime(written: string | number): number {
+function parseTime(written: string | number): number {
   const text = String(written).trim().toUpperCase()
   const [, day, clock, zone] = ISO_TIME.exec(text) ?? []
   // Date.parse would take 30 February for a day in March.

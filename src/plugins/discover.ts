@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { errorMessage } from '../api/index.ts'
 
 /** The absolute path of a module to import or of a jar, or why a path cannot be read. */
-export interface Found {
+interface Found {
   readonly module?: string
   readonly jar?: string
   readonly failure?: string

@@ -6,7 +6,7 @@ import { discover } from './discover.ts'
 import { lendApi } from './lend-api.ts'
 import { Registry } from './registry.ts'
 
-export interface Loaded {
+interface Loaded {
   readonly registry: Registry
   /** What could not be loaded, and why. The worker carries on without it. */
   readonly failures: string[]

@@ -5,7 +5,7 @@ import { likelyText } from '../config/settings.ts'
 export type Slot = Exclude<Plugin['kind'], 'sink' | 'source'> | 'connector'
 export type PluginIn<S extends Slot> = Extract<Plugin, { kind: S extends 'connector' ? 'sink' | 'source' : S }>
 
-export function slotOf({ kind }: Plugin): Slot {
+function slotOf({ kind }: Plugin): Slot {
   return kind === 'sink' || kind === 'source' ? 'connector' : kind
 }
 

@@ -5,7 +5,7 @@ import { type Config, errorsOf, findSetting } from '../config/settings.ts'
 import type { Section } from '../runtime/plan/outline.ts'
 
 /** A setting as Kafka Connect describes it to tools, which build forms from this. */
-export interface Definition {
+interface Definition {
   readonly name: string
   readonly group: string
   readonly default_value: string | null

@@ -45,7 +45,7 @@ export const configBody = {
 }
 export const config = map(text)
 export const taskId = object({ connector: text, task: integer })
-export const connectorType = { ...text, enum: ['source', 'sink', 'unknown'] }
+const connectorType = { ...text, enum: ['source', 'sink', 'unknown'] }
 export const warnings = { ...list(text), description: 'What is accepted but has no effect. Left out if there is none.' }
 export const info = object({ name: text, config, tasks: list(taskId), type: connectorType }, { warnings })
 

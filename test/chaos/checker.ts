@@ -22,14 +22,14 @@ export interface Period {
   readonly to: number
 }
 
-export interface Damage {
+interface Damage {
   readonly lost: number
   readonly invented: number
   readonly changed: number
   readonly outOfOrder: number
 }
 
-export interface Disturbance {
+interface Disturbance {
   readonly repeated: number
   /** How long before the period the oldest repeated item had first arrived. */
   readonly reachMs: number

@@ -16,7 +16,7 @@ interface Sender {
   secret?: string
 }
 
-export type Collected = SinkRecord & Sender & { at: number }
+type Collected = SinkRecord & Sender & { at: number }
 
 /** Nothing stores the batch. 400 is a RecordError, 503 retriable, 500 an unknown outcome, and the rest fail the task. */
 type Answer = { status: number; text: string } | undefined | void

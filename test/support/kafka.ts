@@ -3,7 +3,7 @@ import kafkajs, { type Admin, type KafkaConfig, type KafkaMessage, type Message 
 import { onCleanUp } from './cleanup.ts'
 import { eventually } from './wait.ts'
 
-export interface ReadRecord extends Pick<KafkaMessage, 'key' | 'value'> {
+interface ReadRecord extends Pick<KafkaMessage, 'key' | 'value'> {
   partition: number
   offset: number
   timestamp: number

@@ -25,13 +25,13 @@ export type Program = keyof typeof PACKAGES
 /** A time limit for a hook or test that may have to install a program. */
 export const INSTALL_MS = 600_000
 
-export interface RunOptions {
+interface RunOptions {
   cwd?: string
   env?: NodeJS.ProcessEnv
   input?: string
 }
 
-export interface Ran {
+interface Ran {
   code: number
   stdout: string
   stderr: string

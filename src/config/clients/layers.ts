@@ -19,7 +19,7 @@ const PRINCIPAL_KEYS = ['security.protocol', 'sasl.mechanism', 'sasl.jaas.config
 
 type Policy = Settings<typeof policySettings>
 
-export interface Layered {
+interface Layered {
   readonly view: View
   readonly problems: Problem[]
   /** Says which of the worker's security settings do not reach this client, for when it cannot connect. */

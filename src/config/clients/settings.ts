@@ -5,7 +5,7 @@ export type TaskRole = 'admin' | 'producer' | 'consumer'
 export type Role = 'worker' | TaskRole
 
 /** Like Java, takes a listener's name before an address and drops it. */
-export function parseBrokers(text: string): string[] {
+function parseBrokers(text: string): string[] {
   return splitList(text).map((entry) => {
     const [, address, port] = /^(?:[\w.-]+:\/\/)?((?:\[[\da-f:.]+\]|[\w.-]+):(\d+))$/i.exec(entry) ?? []
     if (!address || Number(port) > 65_535) throw new Error('each broker must be written as host:port')

@@ -4,12 +4,12 @@ const JKS_MAGIC = 'feedfeed'
 const DER_SEQUENCE = 0x30
 
 /** The contents of a keystore or a truststore, as PEM. */
-export interface Store {
+interface Store {
   readonly certificates: readonly string[]
   readonly keys: readonly string[]
 }
 
-export interface Passwords {
+interface Passwords {
   readonly store?: string
   readonly key?: string
 }

@@ -8,7 +8,7 @@ import { ConfigError, RetriableError, errorMessage } from '../../api/index.ts'
 /** The part of a token's life for which it is reused, as with Java's sasl.login.refresh.window.factor. */
 const REUSE = 0.8
 
-export interface TokenEndpoint {
+interface TokenEndpoint {
   readonly url: URL
   /** `id:secret` */
   readonly auth: string

@@ -23,7 +23,7 @@ export interface NoAnswer {
   readonly sent: boolean
 }
 
-export interface ClientOptions {
+interface ClientOptions {
   readonly endpoint: string
   readonly apiKey?: string
   readonly timeoutMs: number

@@ -13,7 +13,7 @@ const POSTGRES_DEADLOCK = /deadlock detected/
 
 type Finding = 'absent' | 'older' | 'present' | 'unclear'
 
-export interface Inquiry {
+interface Inquiry {
   readonly client: GorseClient
   /** Whether this is the connector's only task. */
   readonly alone: boolean

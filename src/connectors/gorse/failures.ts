@@ -1,7 +1,7 @@
 import { OutcomeUnknownError, RecordError, RetriableError } from '../../api/index.ts'
 import type { Answer, NoAnswer } from './client.ts'
 
-export interface Attempt {
+interface Attempt {
   /** The method and the URL. */
   readonly label: string
   /** Whether a repeat would count twice. */

@@ -9,7 +9,7 @@ import { type GorseSettings, forTopic } from './settings.ts'
 import type { Element } from './sources.ts'
 import { timeConverter } from './time.ts'
 
-export type RowMapper = (element: Element) => Row | Feedback
+type RowMapper = (element: Element) => Row | Feedback
 
 export const ROW_MAPPERS: Record<Entity, (settings: GorseSettings, topic: string) => RowMapper> = {
   user: userMapper,

@@ -4,7 +4,7 @@ import { formatTime, quickTime } from './rfc3339.ts'
 import { parseTimeText } from './time-text.ts'
 
 /** Reads trimmed text as RFC 3339 in UTC, or gives undefined if it is not of this format. */
-export type TimeFormat = (text: string) => string | undefined
+type TimeFormat = (text: string) => string | undefined
 
 const MAX_TIME_LENGTH = 100
 const NUMBER = /^([+-]?)(\d+)(?:\.(\d+))?(?:e([+-]?\d\d?))?$/i

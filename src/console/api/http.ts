@@ -3,7 +3,7 @@ const ROOT = new URL('..', location.href)
 /** Workers behind one proxy share an origin, but not their users. */
 const STORAGE_KEY = `millrace:${ROOT.pathname}`
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,

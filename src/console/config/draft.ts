@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks'
 import type { Config } from '../api/types.ts'
 
 /** What the user has changed; null removes a key. Only this is saved, so others' changes to other keys survive. */
-export type Changes = ReadonlyMap<string, string | null>
+type Changes = ReadonlyMap<string, string | null>
 
 const DEAD_LETTER_TOPIC = 'errors.deadletterqueue.topic.name'
 const CONTEXT_HEADERS = 'errors.deadletterqueue.context.headers.enable'

@@ -6,7 +6,7 @@ import { topicsOf } from './fields.ts'
 const LETTERS_TRIED = 5
 const LABELS = { topic: 'Topic', key: 'Key', value: 'Value', headers: 'Headers, as name: value on each line' }
 
-export type TypedSample = Readonly<Record<keyof typeof LABELS, string>>
+type TypedSample = Readonly<Record<keyof typeof LABELS, string>>
 export const BLANK_SAMPLE: TypedSample = { topic: '', key: '', value: '', headers: '' }
 
 /** The letters that can be sent back whole: a sample's value may be binary, but not its key or headers. */

@@ -3,7 +3,7 @@ import { RecordError, type Value, type ValueObject, isObject } from '../../api/i
 const PRIMITIVES = ['null', 'boolean', 'int', 'long', 'float', 'double', 'bytes', 'string'] as const
 export const CONNECT_NAMESPACE = 'io.confluent.connect.avro'
 
-export interface AvroField {
+interface AvroField {
   readonly name: string
   readonly type: AvroType
   /** In Avro's JSON form. */

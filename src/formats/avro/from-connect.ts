@@ -7,7 +7,7 @@ import { LOGICAL_TYPES } from './logical.ts'
 const AVRO_NAMES = { int8: 'int', int16: 'int', int32: 'int', int64: 'long', float32: 'float', float64: 'double' }
 const DEFAULT_PRECISION = 64
 
-export interface Translation {
+interface Translation {
   /** Whether to add the `connect.*` properties, from which a reader can rebuild the Connect schema. */
   readonly metadata: boolean
   /** Gives the Avro spelling of a field name, or of one part of a schema name. */

@@ -11,7 +11,7 @@ export const LOGICAL_TYPES = new Map<string | undefined, { avro: string; kind: s
   [Logical.timestamp, { avro: 'timestamp-millis', kind: 'long' }],
 ])
 
-export interface LogicalType {
+interface LogicalType {
   readonly schema: Schema
   /** From the bytes or whole number that Avro stores. */
   decode(this: void, stored: Value, path: string): Value

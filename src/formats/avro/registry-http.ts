@@ -10,7 +10,7 @@ const READ_ONLY_MODE = 42205
 
 export type Answer = Record<string, unknown>
 
-export interface RegistryRequest {
+interface RegistryRequest {
   /** Completes "The Schema Registry could not …". */
   readonly what: string
   readonly path: string

@@ -3,7 +3,7 @@ import { EVENT_CONVERTER, eventSettings } from './settings.ts'
 
 type Config = Readonly<Record<string, string>>
 
-export interface EventFormatConfig {
+interface EventFormatConfig {
   /** The event format converter's settings, or undefined if it is not the value converter. */
   readonly config: Config | undefined
   /** The config that made it the value converter. */

@@ -1,6 +1,6 @@
 import type { Closeable } from '../../api/index.ts'
 
-export interface Lease<T> {
+interface Lease<T> {
   readonly instance: T
   release(): Promise<void>
 }

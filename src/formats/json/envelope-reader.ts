@@ -15,7 +15,7 @@ interface Known {
   readonly opening: Buffer
 }
 
-export interface EnvelopeOptions {
+interface EnvelopeOptions {
   readonly parse: (bytes: Buffer) => Value
   readonly useDefaults: boolean
   readonly cacheSize: number

@@ -2,13 +2,13 @@ import { Logical, type Schema, type Value, getMember, javaDouble, javaFloat } fr
 import { fromUnscaled, scaleOf, unscaledBytes } from '../decimals.ts'
 import * as scalars from '../scalars.ts'
 
-export interface PayloadOptions {
+interface PayloadOptions {
   readonly useDefaults: boolean
   readonly numericDecimals: boolean
 }
 
 type Write = (value: Value) => string
-export type PayloadWriter = (value: Value | undefined) => string
+type PayloadWriter = (value: Value | undefined) => string
 
 /** Compiles the writing of a value under a schema as JSON text. */
 export function payloadWriter(schema: Schema, options: PayloadOptions, path = ''): PayloadWriter {

@@ -1,6 +1,6 @@
 import { RecordError, decodeText } from '../../api/index.ts'
 
-export interface Charset {
+interface Charset {
   /** Throws if the bytes are not text in this encoding. */
   decode(this: void, bytes: Buffer): string
   encode(this: void, text: string): Buffer

@@ -15,7 +15,7 @@ import {
 
 // What can be told from a config as it is written, even from one that is not valid.
 
-export const CONVERTER_ROLES = ['key', 'value', 'header'] as const
+const CONVERTER_ROLES = ['key', 'value', 'header'] as const
 
 /** A place where a config names a plugin. */
 export interface Mention {

@@ -26,7 +26,7 @@ export interface Step extends Configured<TransformPlugin> {
 export type Converters = Readonly<Record<'key' | 'value' | 'header', Configured<ConverterPlugin>>>
 
 /** The options that settings give a client. The task adds the rest. */
-export type Tuning<O extends ClientOptions> = Partial<O> & Pick<O, 'brokers'>
+type Tuning<O extends ClientOptions> = Partial<O> & Pick<O, 'brokers'>
 
 /** A config that has passed every check, with providers resolved: all that a task needs to start. */
 interface BasePlan {

@@ -17,7 +17,7 @@ const SLOW_WRITE_MS = 5000
 
 export type CourierOptions = ThrottleOptions & Pick<TaskScope, 'stats' | 'log'>
 
-export type Result = 'stored' | 'given up' | { readonly refused: unknown }
+type Result = 'stored' | 'given up' | { readonly refused: unknown }
 
 /** Gets one batch to the target, through as many attempts as its errors allow. */
 export class Courier {

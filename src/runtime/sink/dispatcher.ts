@@ -7,7 +7,7 @@ const DEFAULT_LIMITS = { entries: 1, bytes: 4 << 20, ageMs: 5, inFlight: 1 }
 /** How long a drain goes on starting writes that the next owner could make just as well. */
 const LINGER_MS = 400
 
-export interface Receipts<T> {
+interface Receipts<T> {
   stored(parcel: Parcel<T>): void
   /** False stops the dispatcher, and leaves the entry unfinished. */
   refused(parcel: Parcel<T>, error: unknown): boolean

@@ -14,7 +14,7 @@ export interface PartlyStored {
   readonly stored: readonly number[]
 }
 
-export interface Ahead {
+interface Ahead {
   readonly ranges: Range[]
   readonly partial: PartlyStored[]
 }

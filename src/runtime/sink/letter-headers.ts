@@ -9,7 +9,7 @@ export interface Fate {
   readonly elements?: readonly number[]
 }
 
-export interface Context extends Fate {
+interface Context extends Fate {
   readonly origin: Position
   readonly id: TaskId
   readonly stage: string

@@ -1,7 +1,7 @@
 import type { Setting, Settings } from '../../api/index.ts'
 import { parseMetadata } from './metadata.ts'
 
-export interface DeleteHandling {
+interface DeleteHandling {
   readonly deletes: 'drop' | 'tombstone' | 'rewrite'
   readonly keepTombstones: boolean
 }

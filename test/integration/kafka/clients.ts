@@ -7,7 +7,7 @@ import { brokerAddress, uniqueName } from '../../support/kafka.ts'
 import { silentLog } from '../../support/plugin.ts'
 import { type Proxy, startProxy } from '../../support/proxy.ts'
 
-export const GROUP_TIMES = { sessionTimeoutMs: 20_000, heartbeatIntervalMs: 50, rebalanceTimeoutMs: 30_000 }
+const GROUP_TIMES = { sessionTimeoutMs: 20_000, heartbeatIntervalMs: 50, rebalanceTimeoutMs: 30_000 }
 
 /** Makes clients that close when the test file ends, and keeps what they warn of and stall on. */
 export class Clients {
@@ -138,7 +138,7 @@ export function failure(promise: Promise<unknown>): Promise<string> {
   )
 }
 
-export interface Detour extends Proxy {
+interface Detour extends Proxy {
   /** Cuts the connection in place of the answer to the next request with this API key. */
   loseAnswerTo(apiKey: number): void
 }

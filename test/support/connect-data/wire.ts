@@ -28,7 +28,7 @@ export function toWire({ value, schema }: Typed): TypedWire {
   return { schema: schemaToWire(schema), value: valueToWire(value, schema) }
 }
 
-export function schemaToWire(schema: Schema | undefined): Wire {
+function schemaToWire(schema: Schema | undefined): Wire {
   if (!schema) return null
   const { type, optional, name, version, doc, parameters = {}, items, keys, values, fields } = schema
   return {

@@ -61,7 +61,7 @@ export class GorseSinks {
   }
 }
 
-export class RunningSink {
+class RunningSink {
   readonly name = uniqueName('gorse')
 
   constructor(

@@ -16,7 +16,7 @@ const SOURCE = fileURLToPath(new URL('.', import.meta.url))
 // On import, since the first build would overrun the time limit of a test or a hook.
 const program = await build()
 
-export interface RealGorse {
+interface RealGorse {
   readonly api: GorseApi
   /** The connector settings that point at it. */
   readonly config: Record<string, string>

@@ -5,7 +5,7 @@ import { program, run } from '../programs.ts'
 import { CHECKOUT, shellEnv } from './checkout.ts'
 
 /** What a stage's instructions say about running it. */
-export interface ImageConfig {
+interface ImageConfig {
   base: string
   workdir: string
   env: Record<string, string>

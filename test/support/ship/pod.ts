@@ -15,7 +15,7 @@ import { CHECKOUT } from './checkout.ts'
 import { imageConfig, relocate } from './dockerfile.ts'
 import { type Container, type Resource, type Variable, type Volume, find } from './resources.ts'
 
-export interface Process {
+interface Process {
   readonly command: string[]
   readonly env: Record<string, string>
 }

@@ -6,14 +6,14 @@ export interface Resource {
   spec: PodSpec & { template: Resource; [member: string]: unknown }
 }
 
-export interface PodSpec {
+interface PodSpec {
   containers: Container[]
   initContainers?: Container[]
   volumes?: Volume[]
   terminationGracePeriodSeconds?: number
 }
 
-export type ProbeName = 'startupProbe' | 'livenessProbe' | 'readinessProbe'
+type ProbeName = 'startupProbe' | 'livenessProbe' | 'readinessProbe'
 
 export interface Container extends Partial<Record<ProbeName, { httpGet: { path: string; port: string } }>> {
   image: string

@@ -12,7 +12,7 @@ export interface StepCase extends Step {
   readonly record: ConnectRecord
 }
 
-export interface RecordWire {
+interface RecordWire {
   topic: string
   partition?: number
   offset?: number

@@ -30,7 +30,7 @@ export interface Job extends Required<Omit<NewJob, 'variables' | 'onComplete'>>,
   timer?: NodeJS.Timeout
 }
 
-export interface Activation {
+interface Activation {
   type: string
   worker: string
   timeout: number

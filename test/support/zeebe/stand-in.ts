@@ -39,7 +39,7 @@ export interface StandInOptions extends EngineOptions {
   readonly record?: boolean
 }
 
-export interface SeenCall {
+interface SeenCall {
   readonly method: Method
   readonly request: Request
   readonly authorization: string | undefined

@@ -76,7 +76,7 @@ export async function openZeebeTarget(): Promise<ZeebeTarget> {
 }
 
 /** Camunda's own client for a `grpc://` or `grpcs://` address, without credentials or retries. */
-export function sdkClient(url: string): ZeebeGrpcClient {
+function sdkClient(url: string): ZeebeGrpcClient {
   const { ZeebeGrpcClient: Client } = createRequire(import.meta.url)('@camunda8/sdk/dist/zeebe/index.js')
   return new Client({
     config: {

@@ -5,7 +5,7 @@ import { rootCertificates } from 'node:tls'
 import { type TlsFiles, errorMessage } from '../../../api/index.ts'
 import type { Failure } from './errors.ts'
 
-export interface OAuthClient {
+interface OAuthClient {
   readonly url: URL
   readonly clientId: string
   readonly clientSecret: string
@@ -15,7 +15,7 @@ export interface OAuthClient {
   readonly tls: TlsFiles
 }
 
-export interface Grant {
+interface Grant {
   readonly accessToken: string
   readonly lifetimeMs: number
 }

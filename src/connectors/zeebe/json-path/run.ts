@@ -1,6 +1,6 @@
 import { RecordError, type Value } from '../../../api/index.ts'
 
-export const MAX_WORK = 2_000_000
+const MAX_WORK = 2_000_000
 
 /** One reading of one document. Nested scans and filters can multiply work without end, so it is counted. */
 export class Run {
