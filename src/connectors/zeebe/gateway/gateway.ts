@@ -23,8 +23,6 @@ export type { ActivatedJob, Int64, PublishMessageRequest } from './protocol.ts'
 
 /** A gateway ends a poll itself, so the client gives up only this long after it should have. */
 const POLL_GRACE_MS = 10_000
-/** gRPC's timeout header has room for eight digits. */
-const LONGEST_TIMEOUT_MS = 99_999_999 - POLL_GRACE_MS
 
 /** Connects on the first call. */
 export async function openGateway(settings: GatewaySettings, context: PluginContext): Promise<Gateway> {
@@ -66,7 +64,7 @@ export class Gateway {
   ) {
     const { host, port } = endpointOf(settings)
     this.#address = `${host}:${port}`
-    this.#timeoutMs = Math.min(settings['zeebe.client.requestTimeout'], LONGEST_TIMEOUT_MS)
+    this.#timeoutMs = settings['zeebe.client.requestTimeout']
     this.#tenantId = settings['zeebe.client.tenantId'] ?? '<default>'
   }
 

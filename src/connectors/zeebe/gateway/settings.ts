@@ -16,6 +16,7 @@ export const gatewaySettings = {
     type: 'int',
     default: 10_000,
     min: 1,
+    // gRPC's timeout header has room for eight digits.
     max: 86_400_000,
     doc: 'Milliseconds that a call may take, and that a poll waits for jobs.',
   },
