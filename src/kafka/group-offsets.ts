@@ -1,7 +1,7 @@
 import type { Coordinator } from './coordinator.ts'
 import { check, Code, partitionName } from './errors.ts'
 import { OffsetCommit, OffsetFetch } from './messages.ts'
-import { groupBy } from './topics.ts'
+import { groupBy } from './group-by.ts'
 import type { PartitionOffset, TopicPartition } from './types.ts'
 
 /** What a group has committed, for the given partitions or for all. One attempt. */

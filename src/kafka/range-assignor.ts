@@ -1,4 +1,4 @@
-import { groupBy } from './topics.ts'
+import { groupBy } from './group-by.ts'
 import type { TopicPartition } from './types.ts'
 import { array, bytes, byTopic, compareText, decode, encode, fixed, int16, int32, string, struct } from './wire.ts'
 

@@ -3,6 +3,7 @@ import { coalesce } from './async.ts'
 import { retryDelayMs } from './cluster.ts'
 import type { Cluster, TopicInfo } from './cluster.ts'
 import { brokerError, check, Code, partitionName } from './errors.ts'
+import { groupBy } from './group-by.ts'
 import { ListOffsets } from './messages.ts'
 import type { PartitionOffset, TopicPartition } from './types.ts'
 
@@ -15,15 +16,6 @@ export function isTopicName(name: string): boolean {
 
 export function partitionKey({ topic, partition }: TopicPartition): string {
   return `${topic}:${partition}`
-}
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return groups
 }
 
 interface TopicsOptions {
