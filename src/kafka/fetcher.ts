@@ -4,13 +4,14 @@ import { offsetAfter, readChunks } from './batch-reader.ts'
 import { retryDelayMs } from './cluster.ts'
 import type { Cluster } from './cluster.ts'
 import { brokerError, check, Code, isRetriable, partitionName } from './errors.ts'
+import { groupBy } from './group-by.ts'
 import { Fetch } from './messages.ts'
-import { groupBy, partitionKey } from './topics.ts'
+import { partitionKey } from './topics.ts'
 import type { Topics } from './topics.ts'
 import type { Chunk, ConsumerOptions, PartitionOffset, TopicPartition } from './types.ts'
 import type { ValueOf } from './wire.ts'
 
-export type FetchOptions = Pick<
+type FetchOptions = Pick<
   ConsumerOptions,
   'offsetReset' | 'readCommitted' | 'fetchMaxBytes' | 'partitionMaxBytes' | 'fetchMaxWaitMs' | 'fetchMinBytes'
 >
