@@ -9,7 +9,9 @@ const SKIPS_KEPT = 1000
 /** Has the tasks pass over the records that stopped them, or only the one named. */
 export async function skip(connectors: Connectors, name: string, only?: Position): Promise<Skip> {
   const { tasks } = await connectors.status(name, connectorNotFound(name))
-  const records = tasks.flatMap(({ record }) => (record && (!only || isSamePosition(record, only)) ? [record] : []))
+  // A partition passes from task to task as each fails, so several may name the same record.
+  const named = tasks.flatMap(({ record }) => (record && (!only || isSamePosition(record, only)) ? [record] : []))
+  const records = [...new Map(named.map((record) => [describePosition(record), record])).values()]
   if (records.length === 0) {
     throw new RequestError(
       409,

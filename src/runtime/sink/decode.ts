@@ -40,7 +40,7 @@ function readHeaders(converter: OpenConverter, raw: KafkaRecord, found = NO_HEAD
   if (raw.headers.length === 0) return found
   const headers: Header[] = []
   for (const { key, value: bytes } of raw.headers) {
-    if (found.length > 0 && found.some((header) => header.key === key)) continue
+    if (found.some((header) => header.key === key)) continue
     const { value, schema } = read(converter, bytes, raw, key) as Converted
     headers.push({ key, value, schema })
   }
