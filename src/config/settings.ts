@@ -150,3 +150,9 @@ export function unknownKey(key: string, likely: string | undefined): Problem {
 export function errorsOf(problems: readonly Problem[]): Problem[] {
   return problems.filter((problem) => !problem.warning)
 }
+
+/** As a member of an answer, which is left out if there are none. */
+export function warningsOf(problems: readonly Problem[]): { warnings?: string[] } {
+  const warnings = problems.filter(({ warning }) => warning).map(({ message }) => message)
+  return warnings.length > 0 ? { warnings } : {}
+}

@@ -9,7 +9,7 @@ import { KafkaProducer } from './producer.ts'
 import type * as Kafka from './types.ts'
 
 export { isAccessDenied } from './errors.ts'
-export { isTopicName } from './topics.ts'
+export { isTopicName, partitionKey } from './topics.ts'
 export type * from './types.ts'
 
 export function createAdmin(options: Kafka.ClientOptions): Kafka.Admin {

@@ -4,7 +4,7 @@ import type { ConnectorOffsets } from '../cluster/connector-offsets.ts'
 import type { Connectors } from '../cluster/connectors.ts'
 import { RequestError } from '../cluster/errors.ts'
 import type { ConnectorStatus } from '../cluster/status-view.ts'
-import type { Config } from '../config/settings.ts'
+import { type Config, warningsOf } from '../config/settings.ts'
 import type { Plan } from '../runtime/plan/plan.ts'
 import { invalidConfig } from '../runtime/plan/planner.ts'
 import type * as Answer from './answers.ts'
@@ -47,8 +47,7 @@ export class Operations {
       const stored = await (config ? connectors.find(name) : connectors.get(name))
       const { plan, problems } = await connectors.check({ ...(config ?? stored?.config), name }, stored)
       if (!plan) throw invalidConfig(problems)
-      const warnings = problems.map(({ message }) => message)
-      return { ...(await preview(plan, this.cluster.options, input)), ...(warnings.length > 0 && { warnings }) }
+      return { ...(await preview(plan, this.cluster.options, input)), ...warningsOf(problems) }
     })
   }
 

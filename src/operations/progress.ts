@@ -4,7 +4,7 @@ import type { Cluster } from '../cluster/cluster.ts'
 import type { StoredConnector } from '../cluster/config-state.ts'
 import { taskIds, taskKey } from '../cluster/placement.ts'
 import type { ConnectorStatus } from '../cluster/status-view.ts'
-import type { Extent } from '../kafka/index.ts'
+import { type Extent, partitionKey } from '../kafka/index.ts'
 import type { SinkPlan } from '../runtime/plan/plan.ts'
 import type { Progress, ProgressSummary } from './answers.ts'
 import { Workbench } from './workbench.ts'
@@ -22,11 +22,9 @@ interface Reading extends Extent {
 export async function readings(bench: Workbench<SinkPlan>, browser = bench.browser()): Promise<Reading[]> {
   const { group, offsetReset } = bench.plan.consumer
   // Commits first, so that none can lie beyond the ends.
-  const commits = new Map(
-    (await bench.groupAdmin().groupOffsets(group)).map((at) => [`${at.partition} ${at.topic}`, at.offset]),
-  )
+  const commits = new Map((await bench.groupAdmin().groupOffsets(group)).map((at) => [partitionKey(at), at.offset]))
   return (await browser.extents()).map((extent) => {
-    const committed = commits.get(`${extent.partition} ${extent.topic}`) ?? null
+    const committed = commits.get(partitionKey(extent)) ?? null
     const inRange = committed !== null && committed >= extent.start
     return { ...extent, committed, next: inRange ? committed : offsetReset === 'latest' ? extent.end : extent.start }
   })

@@ -1,7 +1,7 @@
 import type { Problem, Setting } from '../api/index.ts'
 import { isPattern, nearKeys } from '../config/key-pattern.ts'
 import { HIDDEN } from '../config/secrets.ts'
-import { type Config, errorsOf, findSetting } from '../config/settings.ts'
+import { type Config, errorsOf, findSetting, warningsOf } from '../config/settings.ts'
 import type { Section } from '../runtime/plan/outline.ts'
 
 /** A setting as Kafka Connect describes it to tools, which build forms from this. */
@@ -98,9 +98,4 @@ export function validation(
     ],
     ...warningsOf(problems),
   }
-}
-
-export function warningsOf(problems: readonly Problem[]): { warnings?: string[] } {
-  const warnings = problems.filter(({ warning }) => warning).map(({ message }) => message)
-  return warnings.length > 0 ? { warnings } : {}
 }

@@ -1,4 +1,4 @@
-import type { Chunk, ConsumerSession, KafkaRecord } from '../../kafka/index.ts'
+import { type Chunk, type ConsumerSession, type KafkaRecord, partitionKey } from '../../kafka/index.ts'
 import type { PartitionLag } from '../../metrics/task-stats.ts'
 import { type RecordMark, describePosition, isSamePosition } from '../refusal.ts'
 import type { Stages } from '../stages.ts'
@@ -28,7 +28,7 @@ export class SinkSession {
     options: DeliveryOptions,
     private readonly scope: TaskScope,
   ) {
-    for (const start of session.partitions) this.ledgers.set(`${start.partition} ${start.topic}`, new Ledger(start))
+    for (const start of session.partitions) this.ledgers.set(partitionKey(start), new Ledger(start))
     this.mapper = new Mapper(stages, options.sink, scope, session.ended)
     const fail = (error: unknown): void => this.fail(error)
     this.committer = new Committer(session, [...this.ledgers.values()], scope.stats, fail)
@@ -65,7 +65,7 @@ export class SinkSession {
   private async feed(chunk: Chunk): Promise<void> {
     const { delivery, scope } = this
     const { ended } = this.session
-    const ledger = this.ledgers.get(`${chunk.partition} ${chunk.topic}`)!
+    const ledger = this.ledgers.get(partitionKey(chunk))!
     if (chunk.reset) await this.startOver(ledger)
     if (chunk.records.length > 0) scope.host.useTopic(scope.id, chunk.topic)
     const skips = scope.host.skips(scope.id.connector)
